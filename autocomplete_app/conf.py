@@ -1,0 +1,48 @@
+"""The app's settings, read when used, and its fixed limits."""
+
+from django.conf import settings
+
+DEFAULT_LIMIT = 5
+MAX_LIMIT = 20
+MAX_RESULTS = 100
+MAX_QUERY_LENGTH = 200
+MAX_TITLE_LENGTH = 500
+MAX_ALIASES = 50
+MAX_POPULARITY = 1e15
+MAX_ID = 2**40 - 1  # The index keeps an id in five bytes.
+MAX_BODY_BYTES = 4096
+MAX_UPLOAD_BYTES = 20 * 1024 * 1024
+MATCH_MODES = ("words", "start")
+
+
+class Conf:
+    """Each attribute is the default of the Django setting `AUTOCOMPLETE_<name>`."""
+
+    CACHE_ALIAS: str = ""
+    NAMESPACE: str = ""
+    PARTITIONS: int = 1
+    MATCH: str = "words"
+    BROWSER_CACHE: int = 30
+    ANSWER_CACHE: int = 100_000
+    ALLOWED_ORIGINS: tuple[str, ...] = ()
+    REPEAT_WINDOW: int = 3600
+    WRITE_RATE: str = "60/min"
+    REPORT_RATE: str = "10/hour"
+    TRUSTED_PROXIES: int = 0
+    HALF_LIFE_DAYS: float = 7
+    SEARCH_SAMPLE: int = 1
+    MIN_VISITORS: int = 5
+    AUTO_APPROVE: bool = False
+    METRICS_TOKEN: str = ""
+
+    def __getattribute__(self, name: str) -> object:
+        default = super().__getattribute__(name)
+        return getattr(settings, f"AUTOCOMPLETE_{name}", default) if name.isupper() else default
+
+
+conf = Conf()
+
+
+def cache_alias() -> str:
+    """The django-redis connection that holds the index."""
+    return conf.CACHE_ALIAS or ("autocomplete" if "autocomplete" in settings.CACHES else "default")

@@ -1,0 +1,7 @@
+"""SQL, the only truth. Each module lists its public names in `__all__`."""
+
+from .learning import *
+from .moderation import *
+from .outbox import *
+from .rules import *
+from .title import *

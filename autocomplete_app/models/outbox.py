@@ -1,0 +1,104 @@
+"""The log that carries changes from SQL to Redis, and the row that says where both stand."""
+
+import time
+from collections.abc import Iterable
+
+from django.db import connection, models
+from django.db.models.functions import Greatest
+from django.dispatch import Signal
+from django.utils import timezone
+
+__all__ = ["Change", "Generation", "State", "enqueue", "rules_changed", "titles_changed"]
+
+# Both are sent inside the transaction that made the change.
+titles_changed = Signal()
+rules_changed = Signal()
+
+
+def clock() -> int:
+    """Microseconds. Counters jump to this, so a rollback or a restore never reuses a number."""
+    return time.time_ns() // 1000
+
+
+class Generation(models.Model):
+    """One set of Redis keys: being built, live, or waiting to be removed."""
+
+    name = models.CharField(max_length=16)
+    format = models.PositiveSmallIntegerField()
+    # The first character of each partition after the first.
+    bounds = models.JSONField(default=list)
+    # `State.bulk_version` when the build began.
+    bulk_version = models.BigIntegerField()
+    finished = models.BooleanField(default=False)
+    touched_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class State(models.Model):
+    """The one row that every process watches, and the lock that orders batches."""
+
+    live = models.ForeignKey(Generation, null=True, on_delete=models.SET_NULL, related_name="+")
+    batch = models.BigIntegerField(default=0)
+    # The log holds every batch after this one.
+    trimmed = models.BigIntegerField(default=0)
+    rules_version = models.BigIntegerField(default=0)
+    bulk_version = models.BigIntegerField(default=0)
+    worker_beat = models.DateTimeField(null=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"batch {self.batch}"
+
+    @classmethod
+    def get(cls) -> "State":
+        """The row, or its defaults where nothing has been written yet."""
+        return cls.objects.select_related("live").filter(pk=1).first() or cls(pk=1)
+
+    @classmethod
+    def set(cls, **values: object) -> None:
+        if not cls.objects.filter(pk=1).update(**values):
+            cls.objects.get_or_create(pk=1)
+            cls.objects.filter(pk=1).update(**values)
+
+    @classmethod
+    def raise_counter(cls, field: str) -> None:
+        cls.set(**{field: Greatest(models.F(field) + 1, clock())})
+
+    @classmethod
+    def note_rule_change(cls) -> None:
+        """Make every process reload rules and pins. Call it in the change's transaction."""
+        cls.raise_counter("rules_version")
+        rules_changed.send(cls)
+
+    @classmethod
+    def note_bulk_change(cls) -> None:
+        """Ask for a rebuild, in a transaction that changes titles without queueing them."""
+        cls.raise_counter("bulk_version")
+
+
+class Change(models.Model):
+    """An outbox row. Its title is read again when the row is drained."""
+
+    title_id = models.BigIntegerField()
+    batch = models.BigIntegerField(null=True, db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"title {self.title_id}"
+
+
+def enqueue(title_ids: Iterable[int]) -> None:
+    """Queue titles for the index. Call it in the transaction that changes them."""
+    if rows := [(title_id,) for title_id in title_ids]:
+        with connection.cursor() as cursor:
+            cursor.executemany(f"INSERT INTO {Change._meta.db_table} (title_id) VALUES (%s)", rows)
+        titles_changed.send(Change)

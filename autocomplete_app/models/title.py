@@ -1,0 +1,277 @@
+"""Titles. Every way of writing them through the ORM also writes the outbox."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+from django.db.models import F, Q
+from django.db.models.signals import post_save, pre_save
+from django.dispatch import receiver
+from django.utils.translation import gettext_lazy as _
+
+from ..conf import MAX_ID, MAX_TITLE_LENGTH
+from ..text.folding import sort_key
+from . import validators
+from .outbox import enqueue
+
+__all__ = ["Title", "TitleQuerySet"]
+
+# The fields that an owner supplies. They are also the import's column names.
+OWNER_FIELDS = ("title", "detail", "url", "image", "category", "popularity", "aliases", "key")
+# The text that a visitor is shown, and so the text that rules apply to.
+SHOWN_FIELDS = ("title", "detail", "category")
+_CHUNK = 900
+
+
+def _chunks(ids: list[int]) -> Iterator[list[int]]:
+    return (ids[start : start + _CHUNK] for start in range(0, len(ids), _CHUNK))
+
+
+class TitleQuerySet(models.QuerySet["Title"]):
+    def live(self) -> Self:
+        """The titles that belong in the index."""
+        return self.filter(live=True)
+
+    def starting_with(self, prefix: bytes) -> Self:
+        """Titles whose `sort_key` begins with these bytes, through the index on it."""
+        return self.filter(folded__gte=prefix, folded__lt=prefix + b"\xff")
+
+    def bulk_create(self, objs: Iterable["Title"], *args: Any, **kwargs: Any) -> list["Title"]:
+        titles = list(objs)
+        for title in titles:
+            title.prepare()
+        if "title" in (kwargs.get("update_fields") or ()):
+            kwargs["update_fields"] = [*kwargs["update_fields"], "folded"]
+        with transaction.atomic(savepoint=False):
+            super().bulk_create(titles, *args, **kwargs)
+            enqueue(title.pk for title in titles if title.pk)
+            # With `ignore_conflicts` the database reports no ids.
+            unknown = [title.folded for title in titles if not title.pk]
+            for start in range(0, len(unknown), _CHUNK):
+                found = Title.unqueued.filter(folded__in=unknown[start : start + _CHUNK])
+                enqueue(found.values_list("pk", flat=True))
+        return titles
+
+    def update(self, **values: Any) -> int:
+        if not values.keys().isdisjoint(SHOWN_FIELDS):
+            values = {"blocked_by": None, "blocked_at": None, **values}
+        count = 0
+        with transaction.atomic(savepoint=False):
+            for ids in _chunks(list(self.order_by().values_list("pk", flat=True))):
+                # The filter is applied again, for rows that changed since they were listed.
+                count += models.QuerySet.update(self.filter(pk__in=ids), **values)
+                if not values.keys().isdisjoint(OWNER_FIELDS):
+                    _prepare_stored(ids)
+                enqueue(ids)
+        return count
+
+    def delete(self) -> tuple[int, dict[str, int]]:
+        counts: dict[str, int] = {}
+        with transaction.atomic(savepoint=False):
+            for ids in _chunks(list(self.order_by().values_list("pk", flat=True))):
+                for label, count in Title.unqueued.filter(pk__in=ids).delete()[1].items():
+                    counts[label] = counts.get(label, 0) + count
+                enqueue(ids)
+        return sum(counts.values()), counts
+
+    delete.queryset_only = True  # type: ignore[attr-defined]
+
+
+def _prepare_stored(ids: list[int]) -> None:
+    """Check and fold rows after an UPDATE, whose values may have been SQL expressions."""
+    refolded = []
+    for title in Title.unqueued.filter(pk__in=ids):
+        before = bytes(title.folded)
+        title.prepare()
+        if title.folded != before:
+            refolded.append(title)
+    Title.unqueued.bulk_update(refolded, ["folded"])
+
+
+class Title(models.Model):
+    """One thing that can be suggested."""
+
+    # A source is one of these two, or one of the prefixes followed by a name.
+    ADMIN, SEARCHES = "admin", "searches"
+    IMPORT_PREFIX, MODEL_PREFIX = "import:", "model:"
+
+    title = models.CharField(
+        _("title"), max_length=MAX_TITLE_LENGTH, validators=[validators.validate_text]
+    )
+    detail = models.CharField(
+        _("detail"),
+        max_length=500,
+        blank=True,
+        validators=[validators.validate_text],
+        help_text=_("A second line, such as the year."),
+    )
+    url = models.CharField(
+        _("URL"),
+        max_length=2000,
+        blank=True,
+        validators=[validators.validate_link],
+        help_text=_("Where a pick leads. Without it, a pick opens the results page."),
+    )
+    image = models.CharField(
+        _("image"), max_length=2000, blank=True, validators=[validators.validate_link]
+    )
+    category = models.CharField(
+        _("category"), max_length=100, blank=True, validators=[validators.validate_text]
+    )
+    popularity = models.FloatField(
+        _("popularity"),
+        default=0,
+        validators=[validators.validate_popularity],
+        help_text=_("Your own number. Each pick adds one to it."),
+    )
+    aliases = models.TextField(
+        _("aliases"),
+        blank=True,
+        validators=[validators.validate_aliases],
+        help_text=_("Other names that find this title, separated by |."),
+    )
+    key = models.CharField(
+        _("key"),
+        max_length=255,
+        blank=True,
+        validators=[validators.validate_text],
+        help_text=_("Your own id for this title. It is public."),
+    )
+    source = models.CharField(_("source"), max_length=200, default=ADMIN)
+
+    picks_kept = models.FloatField(_("lasting picks"), default=0, editable=False)
+    picks_fading = models.FloatField(_("fading picks"), default=0, editable=False)
+    faded_on = models.DateField(_("faded on"), null=True, editable=False)
+
+    hidden = models.BooleanField(_("hidden by a moderator"), default=False)
+    # A mirrored row that has left its queryset. The title waits, with its picks, for its return.
+    absent = models.BooleanField(_("gone from its source"), default=False, editable=False)
+    blocked_by = models.ForeignKey(
+        "BlockRule",
+        verbose_name=_("blocked by"),
+        null=True,
+        editable=False,
+        on_delete=models.SET_NULL,
+        related_name="titles",
+        db_index=False,
+    )
+    blocked_at = models.DateTimeField(_("blocked at"), null=True, editable=False)
+
+    # Bytes, so that every database orders it as Redis does.
+    folded = models.BinaryField(default=b"")
+    score = models.GeneratedField(
+        verbose_name=_("score"),
+        expression=F("popularity") + F("picks_kept") + F("picks_fading"),
+        output_field=models.FloatField(),
+        db_persist=True,
+    )
+    live = models.GeneratedField(
+        verbose_name=_("live"),
+        expression=Q(hidden=False, absent=False, blocked_by__isnull=True),
+        output_field=models.BooleanField(),
+        db_persist=True,
+    )
+
+    objects = TitleQuerySet.as_manager()
+    # Writes through this manager skip the outbox: pair them with `enqueue` or `note_bulk_change`.
+    unqueued = models.Manager["Title"]()
+
+    class Meta:
+        verbose_name = _("title")
+        verbose_name_plural = _("titles")
+        base_manager_name = "objects"
+        indexes = [
+            models.Index(fields=["folded", "live", "score"], name="autocomplete_title_folded"),
+            models.Index(fields=["score"], name="autocomplete_title_score"),
+            models.Index(fields=["source"], name="autocomplete_title_source"),
+            models.Index(
+                fields=["category", "folded"],
+                condition=Q(category__gt=""),
+                name="autocomplete_title_category",
+            ),
+            models.Index(
+                fields=["blocked_by"],
+                condition=Q(blocked_by__isnull=False),
+                name="autocomplete_title_blocked",
+            ),
+            models.Index(
+                fields=["faded_on"],
+                condition=Q(faded_on__isnull=False),
+                name="autocomplete_title_fading",
+            ),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["source", "key"],
+                condition=Q(key__gt=""),
+                name="autocomplete_title_key",
+                violation_error_message=_("Another title of this source has this key."),
+            ),
+            models.CheckConstraint(
+                condition=Q(id__gte=1, id__lte=MAX_ID), name="autocomplete_title_id"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.title} ({self.detail})" if self.detail else self.title
+
+    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+        with transaction.atomic():
+            stored = self.pk and Title.unqueued.filter(pk=self.pk).values(*SHOWN_FIELDS).first()
+            fields = kwargs.get("update_fields")
+            if stored and not kwargs.get("force_insert"):
+                if fields is None:
+                    # Picks and blocks change at any moment: a stale copy must not undo them.
+                    fields = {*OWNER_FIELDS, "source", "hidden", "absent"}
+                fields = {*fields, "folded"} if "title" in fields else {*fields}
+                if any(getattr(self, name) != stored[name] for name in fields & stored.keys()):
+                    # New text is judged anew. Until then the filter layer guards it.
+                    self.blocked_by = self.blocked_at = None
+                    fields |= {"blocked_by", "blocked_at"}
+            super().save(**{**kwargs, "update_fields": fields})
+
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        with transaction.atomic():
+            enqueue([self.pk])
+            return super().delete(*args, **kwargs)
+
+    @property
+    def picks(self) -> float:
+        return self.picks_kept + self.picks_fading
+
+    @property
+    def alias_list(self) -> list[str]:
+        return validators.split_aliases(self.aliases)
+
+    def prepare(self) -> None:
+        """Refuse values past a limit or unsafe to show, and fold the title."""
+        check_fields({name: getattr(self, name) for name in OWNER_FIELDS})
+        self.folded = sort_key(self.title)
+
+
+_VALIDATORS = {name: Title._meta.get_field(name).validators for name in OWNER_FIELDS}  # type: ignore[union-attr]
+
+
+def check_fields(values: dict[str, Any]) -> None:
+    """Raise a `ValidationError` that names the first of these owner's fields that is wrong."""
+    for name, value in values.items():
+        try:
+            if name == "title" and not value.strip():
+                raise ValidationError(_("A title cannot be blank."))
+            if value and not hasattr(value, "resolve_expression"):
+                for validate in _VALIDATORS[name]:
+                    validate(float(value) if name == "popularity" else str(value))
+        except ValidationError as error:
+            raise ValidationError({name: error.messages}) from None
+
+
+# Receivers rather than `save`, because `loaddata` bypasses that.
+@receiver(pre_save, sender=Title)
+def _prepare(instance: Title, **kwargs: Any) -> None:
+    instance.prepare()
+
+
+@receiver(post_save, sender=Title)
+def _enqueue(instance: Title, **kwargs: Any) -> None:
+    enqueue([instance.pk])

@@ -1,0 +1,1 @@
+"""Folding, ways into a title, and highlights. Nothing here knows Django."""
