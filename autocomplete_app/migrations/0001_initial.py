@@ -1,0 +1,326 @@
+import django.db.models.deletion
+import django.db.models.expressions
+import django.utils.timezone
+from django.db import migrations, models
+
+import autocomplete_app.models.validators
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="BlockRule",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("term", models.CharField(max_length=500, verbose_name="term")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Change",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("title_id", models.BigIntegerField()),
+                ("batch", models.BigIntegerField(db_index=True, null=True)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Generation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=16)),
+                ("format", models.PositiveSmallIntegerField()),
+                ("bounds", models.JSONField(default=list)),
+                ("bulk_version", models.BigIntegerField()),
+                ("finished", models.BooleanField(default=False)),
+                ("touched_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="State",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("batch", models.BigIntegerField(default=0)),
+                ("trimmed", models.BigIntegerField(default=0)),
+                ("rules_version", models.BigIntegerField(default=0)),
+                ("bulk_version", models.BigIntegerField(default=0)),
+                ("worker_beat", models.DateTimeField(null=True)),
+                (
+                    "live",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="autocomplete_app.generation",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Title",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "title",
+                    models.CharField(
+                        max_length=500,
+                        validators=[autocomplete_app.models.validators.validate_text],
+                        verbose_name="title",
+                    ),
+                ),
+                (
+                    "detail",
+                    models.CharField(
+                        blank=True,
+                        help_text="A second line, such as the year.",
+                        max_length=500,
+                        validators=[autocomplete_app.models.validators.validate_text],
+                        verbose_name="detail",
+                    ),
+                ),
+                (
+                    "url",
+                    models.CharField(
+                        blank=True,
+                        help_text="Where a pick leads. Without it, a pick opens the results page.",
+                        max_length=2000,
+                        validators=[autocomplete_app.models.validators.validate_link],
+                        verbose_name="URL",
+                    ),
+                ),
+                (
+                    "image",
+                    models.CharField(
+                        blank=True,
+                        max_length=2000,
+                        validators=[autocomplete_app.models.validators.validate_link],
+                        verbose_name="image",
+                    ),
+                ),
+                (
+                    "category",
+                    models.CharField(
+                        blank=True,
+                        max_length=100,
+                        validators=[autocomplete_app.models.validators.validate_text],
+                        verbose_name="category",
+                    ),
+                ),
+                (
+                    "popularity",
+                    models.FloatField(
+                        default=0,
+                        help_text="Your own number. Each pick adds one to it.",
+                        validators=[autocomplete_app.models.validators.validate_popularity],
+                        verbose_name="popularity",
+                    ),
+                ),
+                (
+                    "aliases",
+                    models.TextField(
+                        blank=True,
+                        help_text="Other names that find this title, separated by |.",
+                        validators=[autocomplete_app.models.validators.validate_aliases],
+                        verbose_name="aliases",
+                    ),
+                ),
+                (
+                    "key",
+                    models.CharField(
+                        blank=True,
+                        help_text="Your own id for this title. It is public.",
+                        max_length=255,
+                        validators=[autocomplete_app.models.validators.validate_text],
+                        verbose_name="key",
+                    ),
+                ),
+                (
+                    "source",
+                    models.CharField(default="admin", max_length=200, verbose_name="source"),
+                ),
+                (
+                    "picks_kept",
+                    models.FloatField(default=0, editable=False, verbose_name="lasting picks"),
+                ),
+                (
+                    "picks_fading",
+                    models.FloatField(default=0, editable=False, verbose_name="fading picks"),
+                ),
+                ("faded_on", models.DateField(editable=False, null=True, verbose_name="faded on")),
+                (
+                    "hidden",
+                    models.BooleanField(default=False, verbose_name="hidden by a moderator"),
+                ),
+                (
+                    "absent",
+                    models.BooleanField(
+                        default=False, editable=False, verbose_name="gone from its source"
+                    ),
+                ),
+                (
+                    "blocked_at",
+                    models.DateTimeField(editable=False, null=True, verbose_name="blocked at"),
+                ),
+                ("folded", models.BinaryField(default=b"")),
+                (
+                    "score",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=django.db.models.expressions.CombinedExpression(
+                            django.db.models.expressions.CombinedExpression(
+                                models.F("popularity"), "+", models.F("picks_kept")
+                            ),
+                            "+",
+                            models.F("picks_fading"),
+                        ),
+                        output_field=models.FloatField(),
+                        verbose_name="score",
+                    ),
+                ),
+                (
+                    "live",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=models.Q(
+                            ("absent", False), ("blocked_by__isnull", True), ("hidden", False)
+                        ),
+                        output_field=models.BooleanField(),
+                        verbose_name="live",
+                    ),
+                ),
+                (
+                    "blocked_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="titles",
+                        to="autocomplete_app.blockrule",
+                        verbose_name="blocked by",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "title",
+                "verbose_name_plural": "titles",
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Pin",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.CharField(max_length=200, verbose_name="typed text")),
+                (
+                    "starts_at",
+                    models.DateTimeField(blank=True, null=True, verbose_name="starts at"),
+                ),
+                ("ends_at", models.DateTimeField(blank=True, null=True, verbose_name="ends at")),
+                (
+                    "title",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="pins",
+                        to="autocomplete_app.title",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddIndex(
+            model_name="title",
+            index=models.Index(
+                fields=["folded", "live", "score"], name="autocomplete_title_folded"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="title",
+            index=models.Index(fields=["score"], name="autocomplete_title_score"),
+        ),
+        migrations.AddIndex(
+            model_name="title",
+            index=models.Index(fields=["source"], name="autocomplete_title_source"),
+        ),
+        migrations.AddIndex(
+            model_name="title",
+            index=models.Index(
+                condition=models.Q(("category__gt", "")),
+                fields=["category", "folded"],
+                name="autocomplete_title_category",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="title",
+            index=models.Index(
+                condition=models.Q(("blocked_by__isnull", False)),
+                fields=["blocked_by"],
+                name="autocomplete_title_blocked",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="title",
+            index=models.Index(
+                condition=models.Q(("faded_on__isnull", False)),
+                fields=["faded_on"],
+                name="autocomplete_title_fading",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="title",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("key__gt", "")),
+                fields=("source", "key"),
+                name="autocomplete_title_key",
+                violation_error_message="Another title of this source has this key.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="title",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("id__gte", 1), ("id__lte", 1099511627775)),
+                name="autocomplete_title_id",
+            ),
+        ),
+    ]
