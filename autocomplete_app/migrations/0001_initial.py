@@ -61,6 +61,83 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="SearchTotal",
+            fields=[
+                ("day", models.DateField(primary_key=True, serialize=False)),
+                ("count", models.BigIntegerField()),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Vote",
+            fields=[
+                ("token", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("cast_at", models.FloatField(db_index=True)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Search",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.CharField(max_length=200, unique=True, verbose_name="search")),
+                ("count", models.BigIntegerField(default=0, verbose_name="times searched")),
+                ("visitors", models.PositiveIntegerField(default=0, verbose_name="visitors")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("new", "undecided"),
+                            ("approved", "approved"),
+                            ("rejected", "rejected"),
+                        ],
+                        default="new",
+                        max_length=8,
+                        verbose_name="status",
+                    ),
+                ),
+                ("found", models.BooleanField(default=True, verbose_name="found something")),
+                ("names_title", models.BooleanField(default=False, verbose_name="names a title")),
+                ("sample", models.BooleanField(default=False, verbose_name="sample")),
+                ("searched_on", models.DateField(verbose_name="last searched")),
+            ],
+            options={
+                "verbose_name": "search",
+                "verbose_name_plural": "searches",
+                "default_permissions": ("view", "change", "delete"),
+                "indexes": [
+                    models.Index(fields=["status", "searched_on"], name="autocomplete_search_age")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Searcher",
+            fields=[
+                ("token", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("day", models.DateField(db_index=True)),
+                (
+                    "search",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="searchers",
+                        to="autocomplete_app.search",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="State",
             fields=[
                 (
@@ -268,6 +345,59 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="TitleDay",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("title_id", models.BigIntegerField()),
+                ("selections", models.BigIntegerField()),
+                ("typed", models.BigIntegerField()),
+                ("keys", models.BigIntegerField()),
+            ],
+            options={
+                "default_permissions": (),
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("day", "title_id"), name="autocomplete_title_day"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="SearchDay",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("count", models.BigIntegerField()),
+                (
+                    "search",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="days",
+                        to="autocomplete_app.search",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("day", "search"), name="autocomplete_search_day"
+                    )
+                ],
+            },
         ),
         migrations.AddIndex(
             model_name="title",
