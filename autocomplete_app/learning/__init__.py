@@ -1,0 +1,17 @@
+"""Picks, searches and fading."""
+
+from . import visitors
+from .picks import record_selection, reset_picks
+from .review import add_samples
+from .searches import record_search, record_visit_search
+from .upkeep import chores
+
+__all__ = [
+    "add_samples",
+    "chores",
+    "record_search",
+    "record_selection",
+    "record_visit_search",
+    "reset_picks",
+    "visitors",
+]

@@ -1,0 +1,26 @@
+"""Learning's share of the worker's loop."""
+
+from . import clock, fading, retention
+
+EXPIRY_SECONDS = 10
+
+
+class Upkeep:
+    def __init__(self) -> None:
+        self._purge = retention.Purge()
+        self._expired_at = 0.0
+
+    def chores(self) -> bool:
+        """Do a bounded slice of purging, fading and expiry. True if more is waiting."""
+        return any([self._purge.step(), fading.fade_some(), self._expire()])
+
+    def _expire(self) -> bool:
+        if abs(clock.now() - self._expired_at) < EXPIRY_SECONDS:
+            return False
+        more = retention.expire_some()
+        if not more:
+            self._expired_at = clock.now()
+        return more
+
+
+chores = Upkeep().chores

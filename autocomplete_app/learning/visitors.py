@@ -1,0 +1,83 @@
+"""Who is asking, as a keyed hash, and whether they may count."""
+
+import hmac
+import re
+from ipaddress import IPv6Address, ip_address
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, ImproperlyConfigured
+from django.http import HttpRequest
+from django.utils.encoding import force_bytes
+
+from ..conf import conf
+from ..index import limiter
+
+_RATE = re.compile(r"([1-9][0-9]*)/(s|sec|second|m|min|minute|h|hour|d|day)")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+# Some proxies append the client's port, which changes with every connection.
+_WITH_PORT = re.compile(r"\[(.+)\](?::\d+)?|([\d.]+):\d+")
+
+
+def keyed_hash(*parts: object) -> bytes:
+    message = "\0".join(map(str, ("autocomplete.visitor", *parts)))
+    return hmac.digest(
+        force_bytes(settings.SECRET_KEY), message.encode(errors="surrogatepass"), "sha256"
+    )
+
+
+def _network(address: str) -> bytes | None:
+    """An IPv4 address, or an IPv6 address's /64. None for anything else."""
+    if match := _WITH_PORT.fullmatch(address):
+        address = match[1] or match[2]
+    try:
+        parsed = ip_address(address)
+    except ValueError:
+        return None
+    if isinstance(parsed, IPv6Address) and parsed.ipv4_mapped:
+        return parsed.ipv4_mapped.packed
+    return parsed.packed[:8]
+
+
+def visitor_of(request: HttpRequest) -> str:
+    """A keyed hash of the client's address."""
+    network = None
+    if proxies := conf.TRUSTED_PROXIES:
+        # Each proxy appends its client. Whatever stands further left, the client wrote.
+        hops = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
+        if len(hops) >= proxies:
+            network = _network(hops[-proxies].strip())
+    network = network or _network(request.META.get("REMOTE_ADDR") or "") or b""
+    return keyed_hash(network.hex())[:16].hex()
+
+
+def parse_rate(rate: str) -> tuple[int, int]:
+    """`60/min` as 60 requests and 60 seconds."""
+    if not (match := _RATE.fullmatch(rate)):
+        raise ImproperlyConfigured(f"{rate!r} is not a rate such as 60/min, 5/s or 10/hour.")
+    return int(match[1]), _SECONDS[match[2][0]]
+
+
+def throttle(request: HttpRequest, scope: str, rate: str) -> int:
+    """Count one request. 0 if it is within the rate, or the rate is empty; else seconds to wait."""
+    return limiter.hit(f"{scope}:{visitor_of(request)}", *parse_rate(rate)) if rate else 0
+
+
+def is_cross_site(request: HttpRequest) -> bool:
+    """Whether a page that is neither ours nor an allowed origin's may have sent this request."""
+    fetched_from = request.META.get("HTTP_SEC_FETCH_SITE")
+    if fetched_from in ("same-origin", "none"):
+        return False
+    sender = request.META.get("HTTP_ORIGIN") or request.META.get("HTTP_REFERER")
+    if not sender:
+        # Over plain HTTP, browsers send no Sec-Fetch-Site and a page can withhold its Referer.
+        # Only a POST always carries an Origin.
+        browser = request.META.get("HTTP_USER_AGENT", "").startswith("Mozilla/")
+        return bool(fetched_from) or (browser and request.method != "POST")
+    try:
+        page = urlsplit(sender)
+        if f"{page.scheme}://{page.netloc}" in conf.ALLOWED_ORIGINS:
+            return False
+        return bool(fetched_from) or page.netloc != request.get_host()
+    except (ValueError, DisallowedHost):
+        return True
