@@ -1,0 +1,1 @@
+"""Titles in and out of files."""
