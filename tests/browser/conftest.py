@@ -1,0 +1,71 @@
+"""Real Chromium against a live server. `page.goto("/admin/")` takes paths on that server."""
+
+import shutil
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.db import connections
+from playwright.sync_api import expect, sync_playwright
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+PATIENCE_MS = 15_000
+
+
+@pytest.fixture(scope="package")
+def browser(django_db_setup):
+    executable = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if not executable:
+        pytest.skip("The browser tests need Chromium or Chrome on PATH.")
+    expect.set_options(timeout=PATIENCE_MS)
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright keeps an event loop in this thread, which Django mistakes for async code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        browser = playwright.chromium.launch(executable_path=executable)
+        yield browser
+        browser.close()
+        connections.close_all()  # Those opened under the loop are out of reach once it ends.
+
+
+@pytest.fixture
+def new_page(browser, app, live_server):
+    """Opens a page for a new visitor, with Playwright's context options.
+
+    An uncaught script error or a breach of the Content-Security-Policy fails the test.
+    """
+    contexts, faults = [], []
+
+    def note_breach(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def open_page(**options):
+        context = browser.new_context(base_url=live_server.url, **options)
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("weberror", lambda event: faults.append(str(event.error)))
+        context.on("console", note_breach)
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture(scope="session")
+def assert_accessible():
+    """`assert_accessible(page)` runs axe-core, on the whole page or within a CSS selector."""
+    axe = Axe()
+
+    def check(page, within=None):
+        # Preloading fetches style sheets from script, which a strict policy may forbid.
+        options = {"resultTypes": ["violations"], "preload": False}
+        results = axe.run(page, context=within, options=options)
+        assert not results.violations_count, results.generate_report()
+
+    return check
