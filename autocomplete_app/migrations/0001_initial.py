@@ -138,6 +138,19 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Insights",
+            fields=[],
+            options={
+                "verbose_name": "insights",
+                "verbose_name_plural": "insights",
+                "proxy": True,
+                "default_permissions": (),
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("autocomplete_app.searchtotal",),
+        ),
+        migrations.CreateModel(
             name="State",
             fields=[
                 (

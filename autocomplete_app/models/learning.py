@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ..conf import MAX_QUERY_LENGTH, conf
 
-__all__ = ["Search", "SearchDay", "SearchTotal", "Searcher", "TitleDay", "Vote"]
+__all__ = ["Insights", "Search", "SearchDay", "SearchTotal", "Searcher", "TitleDay", "Vote"]
 
 
 class Vote(models.Model):
@@ -129,3 +129,12 @@ class SearchTotal(models.Model):
 
     def __str__(self) -> str:
         return str(self.day)
+
+
+class Insights(SearchTotal):
+    """Gives the insights page its place in admin."""
+
+    class Meta:
+        proxy = True
+        verbose_name = verbose_name_plural = _("insights")
+        default_permissions = ()
