@@ -1,0 +1,134 @@
+"""The import's options, as the upload page asks for them."""
+
+import hashlib
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from ..conf import MAX_UPLOAD_BYTES
+from ..files import BadFile, Options
+from ..files.options import DEFAULT_SOURCE, MAX_SOURCE_LENGTH, parse_columns
+from ..models.uploads import Upload
+
+# A small packed file can hold far more than a web request should work through.
+MAX_UNPACKED_BYTES = 10 * MAX_UPLOAD_BYTES
+MAX_LINES = 2_000_000
+
+_ENCODINGS = [
+    ("", "UTF-8"),
+    ("utf-16", _("UTF-16 (Excel’s “Unicode text”)")),
+    ("cp1252", _("Western European (Windows-1252)")),
+    ("mac-roman", _("Western European (Mac)")),
+    ("cp1250", _("Central European (Windows-1250)")),
+    ("cp1257", _("Baltic (Windows-1257)")),
+    ("cp1251", _("Cyrillic (Windows-1251)")),
+    ("cp1253", _("Greek (Windows-1253)")),
+    ("cp1254", _("Turkish (Windows-1254)")),
+    ("cp1255", _("Hebrew (Windows-1255)")),
+    ("cp1256", _("Arabic (Windows-1256)")),
+    ("cp1258", _("Vietnamese (Windows-1258)")),
+    ("cp874", _("Thai (Windows-874)")),
+    ("cp932", _("Japanese (Shift JIS)")),
+    ("cp949", _("Korean (EUC-KR)")),
+    ("gb18030", _("Simplified Chinese (GB 18030)")),
+    ("cp950", _("Traditional Chinese (Big5)")),
+]
+_FORMATS = [
+    ("", _("As the file shows")),
+    ("text", _("Plain list, one title a line")),
+    ("csv", _("CSV or TSV")),
+    ("json", "JSON"),
+    ("jsonl", "JSON Lines"),
+    ("xlsx", "Excel (xlsx)"),
+]
+_DECIMALS = [("", _("As the file shows")), (".", _("Point: 1,234.5")), (",", _("Comma: 1.234,5"))]
+# What to do in the field that settles a refusal.
+_ADVICE = {
+    "encoding": _("Choose the encoding in which the file was saved."),
+    "format": _("If the file is a plain list, choose that here."),
+    "decimal": _("Choose the file’s decimal mark."),
+    "columns": _("Say which column fills which field."),
+}
+
+
+def too_large() -> str:
+    text = _("An upload has at most %d MB. Import a larger file with autocomplete_import.")
+    return text % (MAX_UPLOAD_BYTES // 2**20)
+
+
+class UploadForm(forms.Form):
+    """Once checked, `upload` is the file, new or held over; once valid, `options` are set."""
+
+    file = forms.FileField(label=_("File"), required=False, max_length=255)
+    held = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    source = forms.CharField(
+        label=_("Source"),
+        required=False,
+        max_length=MAX_SOURCE_LENGTH,
+        widget=forms.TextInput({"placeholder": DEFAULT_SOURCE}),
+        help_text=_("A name for this set of titles. A later file with the same name updates them."),
+    )
+    replace = forms.BooleanField(
+        label=_("Remove this source’s titles that the file lacks"), required=False
+    )
+    log_scale = forms.BooleanField(
+        label=_("Put popularity on a log scale"),
+        required=False,
+        help_text=_("For large numbers such as page views, which clicks could not catch up with."),
+    )
+    encoding = forms.ChoiceField(label=_("Encoding"), required=False, choices=_ENCODINGS)
+    format = forms.ChoiceField(label=_("Format"), required=False, choices=_FORMATS)
+    decimal = forms.ChoiceField(label=_("Decimal mark"), required=False, choices=_DECIMALS)
+    columns = forms.CharField(
+        label=_("Columns"),
+        required=False,
+        max_length=2000,
+        widget=forms.Textarea({"rows": 2}),
+        help_text=_("Only where a header is not recognised. One a line, such as title=Name."),
+    )
+
+    def __init__(self, *data: Any, owner: object, may_replace: bool) -> None:
+        super().__init__(*data)
+        self.owner = str(owner)
+        self.upload: Upload | None = None
+        self.fields["replace"].disabled = not may_replace
+        self.fields["file"].widget.attrs |= {
+            "data-max-bytes": MAX_UPLOAD_BYTES,
+            "data-too-large": too_large(),
+        }
+
+    def clean(self) -> None:
+        values = dict(self.cleaned_data)
+        file, held = values.pop("file", None), values.pop("held", None)
+        if file and file.size > MAX_UPLOAD_BYTES:
+            self.add_error("file", too_large())
+        elif file:
+            self.upload = Upload.hold(self.owner, file.name, file.read())
+        elif "file" not in self.errors:
+            self.upload = Upload.objects.filter(pk=held or 0, owner=self.owner).first()
+            if not self.upload:
+                gone = _("That file is no longer held. Choose it again.")
+                self.add_error("file", gone if held else _("Choose a file."))
+        try:
+            pairs = filter(str.strip, values.pop("columns", "").splitlines())
+            self.options = Options(
+                columns=parse_columns(pairs),
+                max_bytes=MAX_UNPACKED_BYTES,
+                max_lines=MAX_LINES,
+                **values,
+            )
+        except BadFile as error:
+            self.refuse(error)
+
+    @property
+    def fingerprint(self) -> str:
+        """Names this file with these options."""
+        return hashlib.sha256(
+            repr((self.upload and self.upload.pk, self.options)).encode()
+        ).hexdigest()
+
+    def refuse(self, error: BadFile) -> None:
+        self.add_error(None, error.cause)
+        for option in error.options:
+            self.add_error(option, _ADVICE[option])

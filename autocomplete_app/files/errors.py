@@ -1,0 +1,30 @@
+"""Why an import was refused."""
+
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+_FLAGS = {
+    "columns": gettext_lazy(
+        "Name a field's column with --column, as in --column title=Name or --column title=1."
+    ),
+    "decimal": gettext_lazy("Pass --decimal . or --decimal , to say which is the decimal mark."),
+    "encoding": gettext_lazy("Pass the file's --encoding, such as cp1252 or utf-16."),
+    "format": gettext_lazy("If it is a plain list, pass --format text."),
+}
+
+
+class BadFile(ValueError):
+    """Nothing was changed. `options` names the options that would settle the matter."""
+
+    def __init__(self, cause: str, line: int | None = None, *options: str) -> None:
+        if line:
+            cause = _("Line %(line)d: %(cause)s") % {"line": line, "cause": cause}
+        super().__init__(" ".join([cause, *(str(_FLAGS[option]) for option in options)]))
+        self.cause, self.line, self.options = cause, line, options
+
+
+def quote(value: object) -> str:
+    """A file's text, made short and safe to print in a message."""
+    text = "".join(char if char.isprintable() else " " for char in str(value)[:200])
+    return f"“{Truncator(text).chars(60)}”"

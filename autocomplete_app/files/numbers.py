@@ -1,0 +1,67 @@
+"""Numbers as people write them. The decimal mark is settled for a whole column."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+
+from django.utils.translation import gettext as _
+
+from .errors import BadFile, quote
+
+
+def _pattern(mark: str, group: str) -> re.Pattern[str]:
+    # Thousands come in threes, or in India in twos before the last three.
+    whole = rf"(?!0)\d{{1,3}}(?:[{group} '’]\d{{3}})+|(?!0)\d\d?(?:[{group}]\d\d)+[{group}]\d{{3}}"
+    return re.compile(rf"[+-]?(?:{whole}|\d+|(?=[{mark}]\d))(?:[{mark}]\d*)?(?:[eE][+-]?\d+)?")
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_PLAIN = {
+    ".": str.maketrans("", "", ", '’"),
+    ",": str.maketrans(",", ".", ". '’"),
+}
+
+
+def readings(cell: str) -> dict[str, float]:
+    """The cell's value under each decimal mark that makes it a number."""
+    text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-") or "0"
+    return {
+        mark: float(text.translate(_PLAIN[mark]))
+        for mark, pattern in _PATTERNS.items()
+        if len(text) < 100 and pattern.fullmatch(text)
+    }
+
+
+class NumberColumn:
+    """`look_ahead` reads the column anew, for when 1.234 comes before any cell that settles it."""
+
+    def __init__(self, name: str, mark: str, look_ahead: Callable[[], Iterable[object]]) -> None:
+        self.name, self.mark, self.look_ahead = name, mark, look_ahead
+
+    def read(self, cell: object, line: int) -> float:
+        if isinstance(cell, str) and cell.isdecimal():
+            return float(cell)
+        if cell is None or isinstance(cell, float):
+            return cell or 0.0
+        values = readings(str(cell))
+        facts = {"field": self.name, "cell": quote(cell)}
+        if not values:
+            raise BadFile(_("The %(field)s %(cell)s is not a number.") % facts, line)
+        if len(values) > 1 and values["."] == values[","]:
+            return values["."]
+        self.mark = self.mark or _only_mark([cell]) or _only_mark(self.look_ahead())
+        if not self.mark:
+            cause = _("The %(field)s %(cell)s could be a fraction or thousands.")
+            raise BadFile(cause % facts, line, "decimal")
+        if self.mark not in values:
+            cause = _("The %(field)s %(cell)s does not fit its column's decimal mark, %(mark)s.")
+            raise BadFile(cause % {**facts, "mark": quote(self.mark)}, line)
+        return values[self.mark]
+
+
+def _only_mark(cells: Iterable[object]) -> str:
+    """The mark of the first cell that can be read in only one way."""
+    for cell in cells:
+        if isinstance(cell, str) and not cell.isdecimal() and len(marks := readings(cell)) == 1:
+            return next(iter(marks))
+    return ""

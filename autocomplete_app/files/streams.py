@@ -1,0 +1,70 @@
+"""From a file's bytes to its lines, within limits."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from typing import IO
+
+from django.utils.translation import gettext as _
+
+from .errors import BadFile
+from .options import Options
+
+MAX_LINE = 1_000_000
+GZIP = b"\x1f\x8b"
+
+
+def too_large(options: Options) -> BadFile:
+    return BadFile(
+        _("Unpacked, the file is past the limit of %d MB.") % (options.max_bytes // 2**20)
+    )
+
+
+def too_long(options: Options) -> BadFile:
+    return BadFile(
+        _("The file is past the limit of %s lines or titles.") % f"{options.max_lines:,}"
+    )
+
+
+class _Unpacked(gzip.GzipFile):
+    def __init__(self, file: IO[bytes], options: Options) -> None:
+        super().__init__(fileobj=file, mode="rb")
+        self.options = options
+
+    def read1(self, size: int = -1) -> bytes:
+        if self.tell() > self.options.max_bytes:
+            raise too_large(self.options)
+        return super().read1(size)
+
+
+def pieces(file: io.BufferedReader, options: Options) -> Iterator[str]:
+    """The file's lines with their ends. One that is past `MAX_LINE` comes in several pieces."""
+    encoding = options.encoding or "UTF-8"
+    undecodable = _("This is not %s text.") % encoding
+    binary = _Unpacked(file, options) if file.peek().startswith(GZIP) else file
+    number = 0
+    with io.TextIOWrapper(binary, encoding, newline="") as text:
+        try:
+            for number, piece in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), 1):
+                if number == 1:
+                    if piece.count("\0") > 1:  # UTF-16 without a BOM can be valid UTF-8.
+                        raise BadFile(undecodable, 1, "encoding")
+                    piece = piece.removeprefix("\ufeff")
+                elif number > options.max_lines:
+                    raise too_long(options)
+                yield piece
+        except UnicodeError as error:
+            # Decoding runs a block ahead of the lines.
+            ahead = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+            raise BadFile(undecodable, number + 1 + ahead.count(b"\n"), "encoding") from None
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            raise BadFile(_("The gzip file is damaged or cut short."), number + 1) from None
+
+
+def whole_lines(pieces: Iterator[str]) -> Iterator[str]:
+    for number, piece in enumerate(pieces, 1):
+        if len(piece) > MAX_LINE:
+            raise BadFile(_("A line has at most %s characters.") % f"{MAX_LINE:,}", number)
+        yield piece

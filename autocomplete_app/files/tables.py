@@ -1,0 +1,104 @@
+"""From rows of cells, in a text file or a sheet, to records."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from .columns import Header, require
+from .errors import BadFile
+
+# How far down a header is looked for, and how wide it may be.
+HEAD_LINES = 50
+MAX_COLUMNS = 16_384
+
+# Each comes with the line on which it begins.
+Row = tuple[int, Sequence[object]]
+Record = tuple[int, dict[str, object]]
+
+
+def is_blank(cells: Sequence[object]) -> bool:
+    return not any(cell is not None and str(cell).strip() for cell in cells)
+
+
+def _names(cells: Sequence[object]) -> list[str]:
+    return ["" if cell is None else str(cell).strip() for cell in cells[:MAX_COLUMNS]]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Header
+    # The header's line, or 0 where there is none.
+    line: int
+
+    @property
+    def merit(self) -> tuple[int, int, int]:
+        """What is known of it. A heading may look like a header too, but knows less."""
+        return len(self.header.claims), sum(map(bool, self.header.names)), -self.line
+
+    def columns(self, chosen: Mapping[str, str]) -> dict[str, str]:
+        """Each field that the table fills, and the name of its column."""
+        require(chosen, self.header.claims)
+        return {
+            field: self.header.names[index] or str(index + 1)
+            for field, index in self.header.positions(self.line).items()
+        }
+
+    def records(self, rows: Iterable[Row]) -> Iterator[Record]:
+        positions = self.header.positions(self.line)
+        names, width, title = self.header.names, len(self.header.names), positions["title"]
+        for line, cells in rows:
+            if line <= self.line:
+                continue
+            if len(cells) == width:
+                record = {field: cells[index] for field, index in positions.items()}
+            elif is_blank(cells[width:]):
+                record = {field: cells[at] for field, at in positions.items() if at < len(cells)}
+            else:
+                raise BadFile(
+                    _(
+                        "This row has %(cells)d cells, but the table has %(columns)d columns."
+                        " A cell that holds the separator needs quotes around it."
+                    )
+                    % {"cells": len(cells), "columns": width},
+                    line,
+                )
+            if record.get("title") == names[title] and width > 1 and _names(cells) == names:
+                continue  # The header again, where two files were joined.
+            if str(record.get("title") or "").strip() or not is_blank(cells):
+                yield line, record
+
+
+def find_table(head: Sequence[Row], chosen: Mapping[str, str], *, likely: bool) -> Table | None:
+    """The table that begins in these first rows, if one of them is a header.
+
+    A plain list may well hold the title "Name, Rank and Serial Number", so one known name needs
+    support from the rows around it: less so in a file that is `likely` to be a table.
+    """
+    filled = [(line, _names(cells)) for line, cells in head if not is_blank(cells)]
+    named = {field: column for field, column in chosen.items() if not column.isdecimal()}
+    tables = []
+    for at, (line, names) in enumerate(filled):
+        header = Header.of(names, chosen)
+        # Every row has a first column, so a number says nothing about which is the header.
+        known = Header.of(names, named).claims if named != chosen else header.claims
+        if "title" not in header.claims or not known:
+            continue
+        below = [len(cells) for _line, cells in filled[at + 1 : at + 4]]
+        set_apart = at == 0 or (likely and at < 5 and filled[at - 1][0] < line - 1)
+        if (
+            len(known) > 1
+            or (named.get("title") and len(names) >= max(below, default=0))
+            or (set_apart and (likely or len(names) == 1))
+            or (len(names) > 1 and below and set(below) == {len(names)} and (likely or at == 0))
+        ):
+            tables.append(Table(header, line))
+    if not tables and filled and chosen.get("title", "").isdecimal():
+        header = Header.of([""] * max(len(names) for _line, names in filled), chosen)
+        return Table(header, 0) if "title" in header.claims else None
+    return max(tables, key=lambda table: table.merit, default=None)
+
+
+def no_header(chosen: Mapping[str, str], *options: str) -> BadFile:
+    require({"title": chosen.get("title", "")}, {})
+    return BadFile(_("No column of this table is known to hold titles."), None, "columns", *options)

@@ -1,0 +1,87 @@
+import sys
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import DatabaseError
+from tqdm import tqdm
+
+from ... import files, sync
+from ...files.options import FORMATS, parse_columns
+from ...index import IndexUnavailable
+
+_OPTIONS = ("source", "replace", "log_scale", "dry_run", "format", "encoding", "decimal")
+
+
+class Command(BaseCommand):
+    help = "Add or update titles from a file. A bad file changes nothing."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("file", help="a list, CSV, TSV, JSON, JSON Lines (also gzipped) or xlsx; - for stdin")
+        add("--dry-run", action="store_true", help="report what would change, and write nothing")
+        add("--source", default="", help='a name for this set of titles ("default" if not given)')
+        add("--replace", action="store_true", help="remove the source's titles that the file lacks")
+        add("--log-scale", action="store_true", help="store ln(1 + popularity), so picks matter")
+        add("--format", default="", choices=FORMATS, help="where the file does not make it plain")
+        add("--encoding", default="", help="such as cp1252 or utf-16 (UTF-8 if not given)")
+        add("--decimal", default="", metavar="MARK", help="the decimal mark: . or ,")
+        add(
+            "--column",
+            action="append",
+            default=[],
+            metavar="FIELD=NAME",
+            help="the name or number of a field's column, or nothing to leave it out; repeatable",
+        )
+
+    def handle(self, *args: Any, file: str, **flags: Any) -> None:
+        self.verbosity = flags["verbosity"]
+        try:
+            columns = parse_columns(flags["column"])
+            options = files.Options(columns=columns, **{name: flags[name] for name in _OPTIONS})
+            with self._bar("Importing", "B") as progress:
+                source = sys.stdin.buffer if file == "-" else file
+                summary = files.import_titles(source, options, progress=progress)
+        except files.BadFile as error:
+            raise CommandError(f"{error} Nothing was changed.") from None
+        except (OSError, DatabaseError) as error:
+            raise CommandError(f"{file} could not be imported: {error}") from error
+        self._say(*summary.remarks())
+        if summary.wants_log_scale:
+            self._say(f"{summary.scale_warning()} Consider --log-scale.")
+        if options.dry_run:
+            self._say(f"Dry run, nothing was written: {summary.outcome()}")
+        else:
+            self._say(summary.outcome())
+            self._index()
+
+    def _index(self) -> None:
+        try:
+            with self._bar("Indexing", " titles") as progress:
+                sync.catch_up(progress)
+        except IndexUnavailable as error:
+            self.stderr.write(
+                f"The titles are stored, but Redis cannot be reached ({error}). Until it is back"
+                " they are suggested only by their first letters. The worker will then index them,"
+                " or run autocomplete_reindex.",
+                self.style.WARNING,
+            )
+
+    def _say(self, *lines: str) -> None:
+        if self.verbosity:
+            self.stdout.write("\n".join(lines))
+
+    @contextmanager
+    def _bar(self, label: str, unit: str) -> Iterator[Callable[[int, int], None]]:
+        """A progress bar, drawn only on a terminal."""
+        hidden = None if self.verbosity else True
+        with tqdm(desc=label, unit=unit, unit_scale=True, disable=hidden) as bar:
+
+            def show(done: int, total: int) -> None:
+                bar.total = total
+                bar.update(done - bar.n)
+
+            yield show
+            bar.leave = bool(bar.n)
