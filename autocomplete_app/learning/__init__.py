@@ -2,7 +2,7 @@
 
 from . import visitors
 from .picks import record_selection, reset_picks
-from .review import add_samples
+from .samples import add_samples
 from .searches import record_search, record_visit_search
 from .upkeep import chores
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from ..blocking import watch
 from ..conf import conf
@@ -25,9 +25,8 @@ def expire_some() -> bool:
     expired: list[QuerySet[Any]] = [
         Vote.objects.filter(cast_at__lte=clock.now() - conf.REPEAT_WINDOW),
         Searcher.objects.filter(day__lte=rare_before),
-        undecided.filter(searched_on__lte=rare_before, count__lt=conf.MIN_VISITORS),
-        undecided.filter(
-            searched_on__lte=rare_before, visitors__lt=conf.MIN_VISITORS, names_title=False
+        undecided.filter(searched_on__lte=rare_before, visitors__lt=conf.MIN_VISITORS).exclude(
+            names_title=True, count__gte=conf.MIN_VISITORS
         ),
         undecided.filter(searched_on__lte=old_before),
         *(model.objects.filter(day__lte=old_before) for model in (TitleDay, SearchDay)),
@@ -35,7 +34,8 @@ def expire_some() -> bool:
     ]
     more = BATCH in [_delete(rows, BATCH) for rows in expired]
     if (excess := undecided.count() - MAX_UNDECIDED) > 0:
-        rarest = undecided.order_by("visitors", "count", "searched_on")
+        queued = Q(visitors__gte=conf.MIN_VISITORS)
+        rarest = undecided.alias(queued=queued).order_by("queued", "count", "searched_on")
         more |= _delete(rarest, min(excess, BATCH)) == BATCH
     return more
 
@@ -67,7 +67,7 @@ class Purge:
             self._matcher, self._after = matcher, 0
         unread = Search.objects.filter(pk__gt=self._after).order_by("pk")
         rows = list(unread.values_list("pk", "text")[:BATCH])
-        if blocked := [pk for pk, text in rows if matcher.match(text)]:
+        if blocked := [pk for pk, text in rows if matcher.rule_for(text)]:
             with transaction.atomic():
                 # Locked first, or a search in progress could add a row that refers to one.
                 locked = Search.objects.filter(pk__in=blocked).order_by("pk").select_for_update()

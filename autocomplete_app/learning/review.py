@@ -1,20 +1,14 @@
 """Decisions about searches: they become titles or aliases, or never do."""
 
-from collections.abc import Iterator
-
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from ..blocking.filter import rule_for_text
-from ..conf import conf
 from ..models import Search, Title
 from ..text.folding import sort_key
-from . import clock, fading
-
-# Text and count. Marked as samples, so that nobody takes them for real visitors' searches.
-_SAMPLES = {"space movies": 23, "films with dogs": 14, "studio ghibli": 11, "buy cheap pills": 6}
+from . import clock, fading, privacy
 
 
 def publish(search: Search) -> None:
@@ -30,6 +24,12 @@ def publish(search: Search) -> None:
         )
     search.found = search.names_title = True
     _decide(search, Search.Status.APPROVED)
+
+
+def titles_from(text: str) -> list[Title]:
+    """The title that this search became, if it is still there under that name."""
+    alike = Title.objects.filter(source=Title.SEARCHES, folded=sort_key(text))
+    return [title for title in alike if privacy.normalize(title.title) == text]
 
 
 def approve(searches: QuerySet[Search]) -> list[str]:
@@ -49,15 +49,14 @@ def reject(searches: QuerySet[Search]) -> list[str]:
     for pk in _ids(searches):
         with transaction.atomic():
             if search := _lock(pk):
-                Title.objects.filter(
-                    source=Title.SEARCHES, folded=sort_key(search.text), title__iexact=search.text
-                ).delete()
+                for title in titles_from(search.text):
+                    title.delete()
                 _decide(search, Search.Status.REJECTED)
                 rejected.append(search.text)
     return rejected
 
 
-def make_alias(search_id: int, title_id: int) -> Title:
+def make_alias(search_id: int, title_id: int) -> tuple[Search, Title]:
     """Let a search find a title. Raises `ValidationError` where it cannot be that title's alias."""
     with transaction.atomic():
         search = _lock(search_id)
@@ -74,19 +73,12 @@ def make_alias(search_id: int, title_id: int) -> Title:
             title.save(update_fields=["aliases"])
         search.found = search.names_title = True
         _decide(search, Search.Status.APPROVED)
-    return title
+    return search, title
 
 
-def add_samples() -> None:
-    """Put a few sample searches in the review queue. Those already there stay as they are."""
-    for text, count in _SAMPLES.items():
-        values = {"count": count, "visitors": conf.MIN_VISITORS, "searched_on": clock.today()}
-        Search.objects.get_or_create(text=text, defaults={**values, "sample": True, "found": False})
-
-
-def _ids(searches: QuerySet[Search]) -> Iterator[int]:
+def _ids(searches: QuerySet[Search]) -> list[int]:
     """Each search gets a transaction of its own, so a bulk action never holds up visitors."""
-    return iter(list(searches.values_list("pk", flat=True)))
+    return list(searches.values_list("pk", flat=True))
 
 
 def _lock(pk: int) -> Search | None:

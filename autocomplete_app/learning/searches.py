@@ -25,7 +25,6 @@ _LOG = f"""
     ON CONFLICT (text) DO UPDATE SET count = {_SEARCHES}.count + excluded.count,
         found = excluded.found, names_title = excluded.names_title,
         searched_on = excluded.searched_on
-    RETURNING id
 """
 _TALLY = f"""
     INSERT INTO {_DAYS} (day, search_id, count) VALUES (%s, %s, %s)
@@ -56,6 +55,8 @@ def record_search(query: str, *, visitor: str | None = None, found: bool | None 
         return
     outcome = _look_up(text, found)
     shown = [title for title in outcome.named if title.live and not rule_for_title(title)]
+    if len(shown) > 1:  # Accents may tell them apart.
+        shown = [title for title in shown if privacy.normalize(title.title) == text]
     logged = _is_sampled(text, visitor) and not privacy.looks_personal(text)
     if not logged and len(shown) != 1:
         return
@@ -101,21 +102,22 @@ def _look_up(text: str, found: bool | None) -> _Outcome:
     suggested = []
     if not any(title.live for title in named):
         suggested = [suggestion.id for suggestion in suggest.suggest(text, limit=MAX_LIMIT)]
-        named += [
-            title
-            for title in Title.objects.filter(pk__in=suggested).exclude(aliases="")
-            if any(sort_key(alias) == key and not rule_for_text(alias) for alias in title.alias_list)
-        ]
+        aliased = Title.objects.filter(pk__in=suggested).exclude(aliases="")
+        named += [title for title in aliased if key in _alias_keys(title)]
     if found is None:
         found = bool(suggested) or any(title.live for title in named)
     return _Outcome(found, named)
+
+
+def _alias_keys(title: Title) -> set[bytes]:
+    return {sort_key(alias) for alias in title.alias_list if not rule_for_text(alias)}
 
 
 def _log(cursor: CursorWrapper, text: str, visitor: str | None, outcome: _Outcome) -> None:
     day, weight = clock.today().isoformat(), conf.SEARCH_SAMPLE
     # This locks the row, so two visitors of one search take turns from here on.
     cursor.execute(_LOG, (text, weight, outcome.found, bool(outcome.named), day))
-    search = Search.objects.get(pk=cursor.fetchone()[0])
+    search = Search.objects.get(text=text)
     cursor.execute(_TALLY, (day, search.pk, weight))
     if search.status != Search.Status.NEW or search.names_title:
         return
