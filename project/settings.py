@@ -1,19 +1,43 @@
-"""Settings of the bundled site, filled from the environment."""
+"""Settings of the bundled site, filled from the environment. docs/settings.md lists them."""
 
+from datetime import timedelta
 from pathlib import Path
 
-import environ
+from django.core.exceptions import ImproperlyConfigured
 
-env = environ.Env()
+from .environment import (
+    app_settings,
+    data_folder,
+    database,
+    flag,
+    items,
+    kept_secret,
+    read,
+    redis_cache,
+)
 
-AUTOCOMPLETE_DATA_DIR = Path(env.str("AUTOCOMPLETE_DATA_DIR", "data")).resolve()
-AUTOCOMPLETE_DATA_DIR.mkdir(parents=True, exist_ok=True)
+_here = Path(__file__).resolve().parent
 
-SECRET_KEY = env.str("SECRET_KEY")
-ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["localhost", "127.0.0.1"])
+globals().update(app_settings())
+AUTOCOMPLETE_DATA_DIR = data_folder()
+PRIVATE_REDIS = not read("REDIS_URL", str, "")
+
+DEBUG = read("DEBUG", flag, False)
+SECRET_KEY = read("SECRET_KEY", str, "") or kept_secret(AUTOCOMPLETE_DATA_DIR / "secret-key", 48)
+ALLOWED_HOSTS = list(read("ALLOWED_HOSTS", items, ("localhost", "127.0.0.1", "[::1]")))
+TIME_ZONE = read("TIME_ZONE", str, "UTC")
+LANGUAGE_CODE = read("LANGUAGE_CODE", str, "en")
+
+DATABASES = {"default": database(AUTOCOMPLETE_DATA_DIR)}
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+    "autocomplete": redis_cache(AUTOCOMPLETE_DATA_DIR),
+}
+
 ROOT_URLCONF = f"{__package__}.urls"
-STATIC_URL = "/static/"
+WSGI_APPLICATION = f"{__package__}.wsgi.application"
 INSTALLED_APPS = [
+    __package__,
     "autocomplete_app",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -21,19 +45,25 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    f"{__package__}.security.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [Path(__file__).parent.parent / "templates"],
+        # A wheel has them inside this package, where APP_DIRS finds them.
+        "DIRS": [] if (_here / "templates").is_dir() else [_here.parent / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -44,17 +74,45 @@ TEMPLATES = [
         },
     }
 ]
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": AUTOCOMPLETE_DATA_DIR / "db.sqlite3",
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "init_command": "PRAGMA journal_mode=WAL"},
-    }
-}
-CACHES = {
-    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
-    "autocomplete": {
-        "BACKEND": "django_redis.cache.RedisCache",
-        "LOCATION": env.str("REDIS_URL", f"unix://{AUTOCOMPLETE_DATA_DIR}/redis.sock"),
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # No collectstatic step.
+
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_CLIENT_IP_CALLABLE = f"{__package__}.security.client_address"
+AXES_DISABLE_ACCESS_LOG = True
+
+if read("AUTOCOMPLETE_TRUSTED_PROXIES", int, 0):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+if read("HTTPS", flag, False):
+    if "SECURE_PROXY_SSL_HEADER" not in globals():
+        raise ImproperlyConfigured(
+            "HTTPS needs a proxy in front: set AUTOCOMPLETE_TRUSTED_PROXIES."
+        )
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = [r"^health/$", r"^metrics$"]
+    SECURE_HSTS_SECONDS = read("HSTS_SECONDS", int, 3600)
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"()": f"{__package__}.logs.PlainFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "autocomplete_app": {"level": "INFO"},
     },
 }

@@ -1,0 +1,44 @@
+# `make demo` and `make test` need only Python 3.11 or later. Pass flags as ARGS="--port 8001".
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo setup test test-postgres lint
+
+demo: $(VENV)/.has-standalone
+	@exec $(BIN)/python manage.py demo $(ARGS)
+
+setup: $(VENV)/.has-dev
+
+test: setup
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
+
+test-postgres: setup
+	$(BIN)/python -m tests.on_postgres -n auto --maxprocesses 4 $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
+
+UV := $(shell command -v uv)
+
+$(BIN)/python:
+ifdef UV
+	uv venv --quiet --python "$(if $(filter python3,$(PYTHON)),>=3.11,$(PYTHON))" $(VENV)
+else
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV) || { rm -rf $(BIN); exit 1; }
+endif
+
+$(VENV)/.has-%: pyproject.toml | $(BIN)/python
+ifdef UV
+	uv pip install --quiet --python $(BIN)/python --editable ".[$*]"
+else
+	@$(BIN)/python -m pip --version >/dev/null 2>&1 || $(BIN)/python -m ensurepip >/dev/null
+	@echo "Installing the dependencies into $(VENV)"
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+endif
+	@touch $@

@@ -1,0 +1,140 @@
+"""Turns environment variables into settings, and names the variable that is wrong."""
+
+import os
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, get_type_hints
+from urllib.parse import quote, urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from autocomplete_app.conf import Conf
+
+from .folder import locked, socket_path
+
+T = TypeVar("T")
+
+LOCK_WAIT_SECONDS = 3
+
+
+def read(name: str, parse: Callable[[str], T], default: T) -> T:
+    """The variable's value. A blank one counts as unset."""
+    if not (text := os.environ.get(name, "").strip()):
+        return default
+    try:
+        return parse(text)
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{name} is not valid: {error}") from None
+
+
+def flag(text: str) -> bool:
+    if text.lower() not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
+        raise ValueError("write true or false.")
+    return text.lower() in ("1", "true", "yes", "on")
+
+
+def items(text: str) -> tuple[str, ...]:
+    return tuple(text.replace(",", " ").split())
+
+
+def app_settings() -> dict[str, object]:
+    """Each `AUTOCOMPLETE_*` setting of the app that the environment gives."""
+    parsers: dict[type, Callable[[str], Any]] = {bool: flag, int: int, float: float}
+    found = {}
+    for short_name, kind in get_type_hints(Conf).items():
+        if (name := f"AUTOCOMPLETE_{short_name}") in os.environ:
+            # A blank text has a meaning of its own, such as no rate limit.
+            blank = "" if kind is str else getattr(Conf, short_name)
+            found[name] = read(name, str if kind is str else parsers.get(kind, items), blank)
+    return found
+
+
+def data_folder() -> Path:
+    folder = read("AUTOCOMPLETE_DATA_DIR", Path, Path("data")).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK):
+            raise PermissionError(0, "Permission denied")
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot write to {folder} ({error.strerror}). Set AUTOCOMPLETE_DATA_DIR."
+        ) from None
+    return folder
+
+
+def kept_secret(path: Path, size: int) -> str:
+    """A random text of `size` bytes, made on first use and readable only by its owner."""
+    with locked(path):
+        if not (secret := path.read_text().strip()):
+            path.write_text(secret := secrets.token_urlsafe(size))
+    return secret
+
+
+def database(folder: Path) -> dict[str, Any]:
+    config = read("DATABASE_URL", _parse_database_url, None) or {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": str(folder / "db.sqlite3"),
+    }
+    options: dict[str, object]
+    if "sqlite" in config["ENGINE"]:
+        options = {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": LOCK_WAIT_SECONDS,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864",
+        }
+    else:
+        options = {
+            "connect_timeout": LOCK_WAIT_SECONDS,
+            "tcp_user_timeout": 10_000,
+            "keepalives_idle": 10,
+            "options": f"-c lock_timeout={LOCK_WAIT_SECONDS}s",
+        }
+    config["OPTIONS"] = options | config.get("OPTIONS", {})
+    return {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True} | config
+
+
+def _parse_database_url(url: str) -> dict[str, Any]:
+    if urlsplit(url).scheme not in ("postgres", "postgresql", "sqlite"):
+        raise ValueError("it must begin with postgres:// or sqlite://.")
+    return dict(environ.Env.db_url_config(url))
+
+
+def redis_cache(folder: Path) -> dict[str, Any]:
+    url = read("REDIS_URL", _parse_redis_url, "")
+    sentinels = read("REDIS_SENTINELS", _parse_addresses, [])
+    cluster = read("REDIS_CLUSTER", flag, False)
+    if (sentinels or cluster) and (not url or (sentinels and cluster)):
+        raise ImproperlyConfigured("Set REDIS_URL with either REDIS_SENTINELS or REDIS_CLUSTER.")
+    options: dict[str, object] = {}
+    if cluster:
+        options["CONNECTION_FACTORY"] = "autocomplete_app.index.cluster.ClusterConnectionFactory"
+    if sentinels:
+        options = {
+            "CLIENT_CLASS": "django_redis.client.SentinelClient",
+            "CONNECTION_FACTORY": "django_redis.pool.SentinelConnectionFactory",
+            "SENTINELS": sentinels,
+            "SENTINEL_KWARGS": {
+                "password": read("REDIS_SENTINEL_PASSWORD", str, None),
+                "ssl": url.startswith("rediss:"),
+                "socket_timeout": 0.2,
+                "socket_connect_timeout": 0.2,
+                "retry": None,
+            },
+        }
+    return {
+        "BACKEND": "django_redis.cache.RedisCache",
+        "LOCATION": url or f"unix://{quote(str(socket_path(folder)))}",
+        "OPTIONS": options,
+    }
+
+
+def _parse_redis_url(url: str) -> str:
+    if urlsplit(url).scheme not in ("redis", "rediss", "unix"):
+        raise ValueError("it must begin with redis://, rediss:// or unix://.")
+    return url
+
+
+def _parse_addresses(text: str) -> list[tuple[str | None, int]]:
+    return [(url.hostname, url.port or 26379) for url in (urlsplit(f"//{a}") for a in items(text))]

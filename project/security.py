@@ -1,0 +1,30 @@
+"""The Content-Security-Policy, and who counts as one client for the login lockout."""
+
+from collections.abc import Callable
+from ipaddress import IPv6Address
+
+from django.http import HttpRequest, HttpResponseBase
+
+from autocomplete_app.learning.visitors import visitor_of
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+# Only titles' images may come from elsewhere.
+POLICY = (
+    "default-src 'self'; img-src 'self' data: http: https:; object-src 'none'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+def content_security_policy(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        response.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return middleware
+
+
+def client_address(request: HttpRequest) -> str:
+    """The visitor's keyed hash, in the shape of the address that django-axes wants to store."""
+    return str(IPv6Address(int(visitor_of(request), 16)))

@@ -1,0 +1,13 @@
+import os
+
+from django.core.wsgi import get_wsgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", f"{__package__}.settings")
+_django = get_wsgi_application()
+
+# These need Django to be set up.
+from autocomplete_app.api.fastlane import fast_lane  # noqa: E402
+
+from .bulkhead import Bulkhead  # noqa: E402
+
+application = Bulkhead(fast_lane(_django))

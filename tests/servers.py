@@ -1,0 +1,155 @@
+"""Real servers for tests, on loopback. Each is a context manager, and dies with the test run."""
+
+import os
+import random
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from project.children import Child
+from project.redis_program import find_server
+
+_ports = random.SystemRandom()
+
+
+def free_port():
+    """Below the range that outgoing connections use, so that it stays free across a restart."""
+    while True:
+        with (
+            suppress(OSError),
+            socket.create_server(("127.0.0.1", _ports.randrange(12000, 32000))) as s,
+        ):
+            return s.getsockname()[1]
+
+
+def until(condition, seconds=60, ignoring=()):
+    """The first true value of `condition()`. The deadline only ends a test that has failed."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            if value := condition():
+                return value
+        except ignoring as error:
+            value = error
+        assert time.monotonic() < deadline, f"Still {value!r} after {seconds} s"
+        time.sleep(0.05)
+
+
+def program(name, *folders):
+    """The path of a program that only some tests need."""
+    path = os.pathsep.join([os.environ["PATH"], *map(str, folders)])
+    return shutil.which(name, path=path) or pytest.skip(f"{name} is not installed")
+
+
+class Server:
+    """Subclasses give `command()` and `answers()`."""
+
+    stop_signal = signal.SIGTERM
+    child = None
+
+    def __init__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="autocomplete-", dir="/tmp"))
+        self.port = free_port()
+        self.options = {}
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *error):
+        self.stop()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    @property
+    def log(self):
+        return (self.folder / "output.log").read_text()
+
+    def start(self):
+        with (self.folder / "output.log").open("a") as log:
+            options = {"cwd": self.folder, **self.options}
+            self.child = Child(self.command(), stdout=log, stderr=log, **options)
+
+        def ready():
+            assert self.child.running, self.log
+            return self.answers()
+
+        until(ready, 120, ignoring=(OSError, redis.RedisError))
+        return self
+
+    def stop(self, how=None):
+        if self.child:
+            self.child.stop(40, how or self.stop_signal)
+            self.child = None
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+
+    def freeze(self):
+        self.child.process.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self.child.process.send_signal(signal.SIGCONT)
+
+
+class Redis(Server):
+    """Configured by these lines. `client` uses a Unix socket, and `url` the TCP port."""
+
+    stop_signal = signal.SIGKILL
+
+    def __init__(self, *lines, password=None, sentinel=False):
+        super().__init__()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.flags = ["--sentinel"] if sentinel else []
+        self.client = redis.Redis(
+            unix_socket_path=str(self.folder / "sock"),
+            password=password,
+            decode_responses=False,
+            retry=Retry(NoBackoff(), 0),
+        )
+        base = [f"port {self.port}", "bind 127.0.0.1", f"unixsocket {self.folder}/sock"]
+        base += [] if sentinel else ['save ""', "repl-diskless-sync-delay 0"]
+        base += [f"requirepass {password}", f"masterauth {password}"] if password else []
+        text = "\n".join([*base, *lines]).replace("{port}", str(self.port))
+        (self.folder / "redis.conf").write_text(text + "\n")
+
+    def command(self):
+        return [find_server(), self.folder / "redis.conf", *self.flags]
+
+    def answers(self):
+        return self.client.ping()
+
+
+class Postgres(Server):
+    stop_signal = signal.SIGINT
+
+    def __init__(self):
+        folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+        self.bin = Path(program("initdb", *folders)).resolve().parent
+        super().__init__()
+        self.url = f"postgres://tests@127.0.0.1:{self.port}/postgres"
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            shutil.chown(self.folder, "nobody")
+            self.options = {"user": "nobody"}
+        subprocess.run(
+            [self.bin / "initdb", "-Ddb", "-Utests", "-Atrust", "-EUTF8", "--no-locale", "-N"],
+            cwd=self.folder,
+            check=True,
+            stdout=subprocess.DEVNULL,
+            **self.options,
+        )
+
+    def command(self):
+        return [self.bin / "postgres", "-Ddb", "-F", "-h127.0.0.1", f"-p{self.port}", "-k", ""]
+
+    def answers(self):
+        command = [self.bin / "pg_isready", "-q", "-h127.0.0.1", f"-p{self.port}", "-Utests"]
+        return subprocess.run(command).returncode == 0
