@@ -1,25 +1,236 @@
 """Block rules and pins: what moderators decide, and every process keeps in memory."""
 
-from django.db import models
+from collections.abc import Iterable
+from typing import Any, Self, TypeVar
+
+import regex
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+from django.db.models import Q
+from django.db.models.signals import post_delete, post_save, pre_save
+from django.dispatch import receiver
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from ..conf import MAX_QUERY_LENGTH, MAX_TITLE_LENGTH
+from ..text.folding import fold
+from .outbox import State
+from .validators import validate_text
 
-__all__ = ["BlockRule", "Pin"]
+__all__ = ["BlockRule", "Pin", "RuleImport", "active_rules"]
+
+_Model = TypeVar("_Model", bound=models.Model)
+_UNSEEN = r"[\p{Default_Ignorable_Code_Point}\p{C}\p{M}\s\u0640\u2800ʼ*＊﹡]"
+_VISIBLE = regex.compile(rf"(?!{_UNSEEN}).")
+_WORDLIKE = regex.compile(rf"(?!{_UNSEEN})[\p{{L}}\p{{N}}\p{{So}}]")
+
+
+class _WatchedQuerySet(models.QuerySet[_Model]):
+    """Bulk writes send no signal, so they raise the rules' counter themselves."""
+
+    def bulk_create(self, objs: Iterable[_Model], *args: Any, **kwargs: Any) -> list[_Model]:
+        rows = list(objs)
+        for row in rows:
+            row.clean()
+        with transaction.atomic(savepoint=False):
+            State.note_rule_change()
+            return super().bulk_create(rows, *args, **kwargs)
+
+    def update(self, **values: Any) -> int:
+        with transaction.atomic(savepoint=False):
+            State.note_rule_change()
+            return super().update(**values)
+
+
+class RuleQuerySet(_WatchedQuerySet["BlockRule"]):
+    def active(self) -> Self:
+        return self.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()), enabled=True)
+
+    def update(self, **values: Any) -> int:
+        if isinstance(values.get("term"), str):
+            for exact in set(self.values_list("exact", flat=True)):
+                BlockRule(term=values["term"], exact=values.get("exact", exact)).clean()
+        return super().update(**{"applied_at": None, **values})
+
+    def delete(self) -> tuple[int, dict[str, int]]:
+        with transaction.atomic(savepoint=False):
+            # The purge takes the same locks, so it cannot mark a title with a rule that is going.
+            list(self.order_by("pk").select_for_update(of=["self"]).values_list("pk"))
+            State.note_rule_change()
+            return super().delete()
+
+    delete.queryset_only = True  # type: ignore[attr-defined]
+
+
+class RuleImport(models.Model):
+    """The rules that one file added, so that they can be undone together."""
+
+    name = models.CharField(_("file"), max_length=255)
+    created_at = models.DateTimeField(_("imported at"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("rule import")
+        verbose_name_plural = _("rule imports")
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.name} (#{self.pk})"
 
 
 class BlockRule(models.Model):
-    term = models.CharField(_("term"), max_length=MAX_TITLE_LENGTH)
+    """Hides the titles that match it or, as an exception, lets them through."""
+
+    class Reason(models.TextChoices):
+        HATEFUL = "hateful", _("hateful")
+        VIOLENT = "violent", _("violent")
+        SEXUAL = "sexual", _("sexual")
+        DANGEROUS = "dangerous", _("dangerous")
+        OTHER = "other", _("other")
+
+    term = models.CharField(
+        _("term"),
+        max_length=MAX_TITLE_LENGTH,
+        validators=[validate_text],
+        help_text=_(
+            "A word or phrase. It matches whole words, unless you put * at an end: "
+            "heck* also hides Heckle."
+        ),
+    )
+    exact = models.BooleanField(
+        _("exact title"), default=False, help_text=_("Match only a title that is just this text.")
+    )
+    exception = models.BooleanField(
+        _("exception"), default=False, help_text=_("Allow this text, where a rule would hide it.")
+    )
+    accents = models.BooleanField(
+        _("accents matter"), default=False, help_text=_("If they do, ngu does not hide ngủ.")
+    )
+    reason = models.CharField(_("reason"), max_length=10, choices=Reason, default=Reason.OTHER)
+    note = models.TextField(_("note"), blank=True, max_length=2000, validators=[validate_text])
+    enabled = models.BooleanField(_("switched on"), default=True)
+    expires_at = models.DateTimeField(_("expires at"), null=True, blank=True)
+    language = models.CharField(
+        _("language"),
+        max_length=35,
+        blank=True,
+        validators=[validate_text],
+        help_text=_("A label for sorting rules. Every rule applies to every title."),
+    )
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        verbose_name=_("author"),
+        null=True,
+        editable=False,
+        on_delete=models.SET_NULL,
+        related_name="+",
+    )
+    batch = models.ForeignKey(
+        RuleImport,
+        verbose_name=_("import"),
+        null=True,
+        editable=False,
+        on_delete=models.SET_NULL,
+        related_name="rules",
+    )
+    created_at = models.DateTimeField(_("created at"), default=timezone.now, editable=False)
+    # When the purge had held every title against this rule. What it catches later is news.
+    applied_at = models.DateTimeField(null=True, editable=False, db_index=True)
+
+    objects = RuleQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("rule")
+        verbose_name_plural = _("rules")
 
     def __str__(self) -> str:
         return self.term
 
+    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+        self.applied_at = None
+        if kwargs.get("update_fields"):
+            kwargs["update_fields"] = {*kwargs["update_fields"], "applied_at"}
+        with transaction.atomic():
+            super().save(**kwargs)
+
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        return BlockRule.objects.filter(pk=self.pk).delete()
+
+    def clean(self) -> None:
+        limit = MAX_TITLE_LENGTH if self.exact else MAX_QUERY_LENGTH
+        if not _VISIBLE.search(self.term):
+            problem = _("This would match everything. Enter a word or a phrase.")
+        elif not self.exact and not _WORDLIKE.search(self.term):
+            problem = _("Punctuation alone can only be blocked as an exact title.")
+        elif len(self.term) > limit:
+            problem = _("A term has at most %d characters.") % limit
+        else:
+            validate_text(self.term)
+            return
+        raise ValidationError({"term": problem})
+
+    def as_dict(self) -> dict[str, Any]:
+        """What the matcher needs. A rule that is not saved yet has the id 0."""
+        return _as_dict(self.pk or 0, *(getattr(self, name) for name in _MATCHING))
+
+
+_MATCHING = ("term", "exact", "exception", "accents", "expires_at")
+
+
+def _as_dict(pk: int, *values: Any) -> dict[str, Any]:
+    rule = dict(zip(_MATCHING, values, strict=True))
+    expires_at = rule.pop("expires_at")
+    return {"id": pk, **rule, "expires": expires_at and expires_at.timestamp()}
+
+
+def active_rules() -> list[dict[str, Any]]:
+    """The rules in force, oldest first, for `Matcher`. `expires` is in Unix seconds, or None."""
+    rows = BlockRule.objects.active().order_by("pk").values_list("pk", *_MATCHING)
+    return [_as_dict(*row) for row in rows]
+
 
 class Pin(models.Model):
-    text = models.CharField(_("typed text"), max_length=MAX_QUERY_LENGTH)
-    title = models.ForeignKey("Title", on_delete=models.CASCADE, related_name="pins")
+    """Puts a title first for one typed text."""
+
+    text = models.CharField(
+        _("typed text"),
+        max_length=MAX_QUERY_LENGTH,
+        validators=[validate_text],
+        help_text=_("What a visitor types. Case and accents do not matter."),
+    )
+    title = models.ForeignKey(
+        "Title", verbose_name=_("title"), on_delete=models.CASCADE, related_name="pins"
+    )
     starts_at = models.DateTimeField(_("starts at"), null=True, blank=True)
     ends_at = models.DateTimeField(_("ends at"), null=True, blank=True)
 
+    objects = _WatchedQuerySet["Pin"].as_manager()
+
+    class Meta:
+        verbose_name = _("pin")
+        verbose_name_plural = _("pins")
+
     def __str__(self) -> str:
         return self.text
+
+    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+        with transaction.atomic():
+            super().save(**kwargs)
+
+    def clean(self) -> None:
+        if self.text and not fold(self.text):
+            raise ValidationError({"text": _("Enter text that a visitor can type.")})
+        if self.starts_at and self.ends_at and self.ends_at <= self.starts_at:
+            raise ValidationError({"ends_at": _("A pin must end after it starts.")})
+
+
+# Receivers rather than `save` and `delete`, which `loaddata` and cascades bypass.
+@receiver(pre_save, sender=BlockRule)
+def _check(instance: BlockRule, **kwargs: Any) -> None:
+    instance.clean()
+
+
+@receiver(post_save, sender=BlockRule)
+@receiver([post_save, post_delete], sender=Pin)
+def _note_change(**kwargs: Any) -> None:
+    State.note_rule_change()

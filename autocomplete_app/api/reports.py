@@ -1,0 +1,35 @@
+"""Where a visitor reports a suggestion."""
+
+from django.urls import path
+from django.utils.translation import gettext as _
+from rest_framework import exceptions, serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from .. import moderation
+from ..conf import conf
+from ..learning import visitors
+from ..models import Title
+from .base import PublicView
+
+
+class ReportSerializer(serializers.Serializer[None]):
+    id = serializers.IntegerField()
+
+
+class ReportsView(PublicView):
+    def post(self, request: Request) -> Response:
+        if visitors.is_cross_site(request):
+            raise exceptions.PermissionDenied(_("Reports from other sites are not accepted."))
+        if wait := visitors.throttle(request, "report", conf.REPORT_RATE):
+            raise exceptions.Throttled(wait)
+        report = ReportSerializer(data=request.data)
+        report.is_valid(raise_exception=True)
+        try:
+            moderation.report_title(report.validated_data["id"], visitors.visitor_of(request))
+        except Title.DoesNotExist:
+            raise exceptions.NotFound({"id": [_("No title has this id.")]}) from None
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+urlpatterns = [path("api/v1/reports/", ReportsView.as_view(), name="reports")]

@@ -1,0 +1,100 @@
+"""Every rule and exception, compiled into one object that says which rule hides a text."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from .letters import normal, without_accents
+from .sieve import Sieve
+from .terms import Term
+
+
+class _WholeTexts:
+    """Rules that name a whole text. Case and spacing aside, it must be that text."""
+
+    def __init__(self, rules: Iterable[Mapping[str, Any]]) -> None:
+        self.rules: dict[str, list[tuple[int, str | None]]] = {}
+        for rule in rules:
+            if text := " ".join(normal(rule["term"]).split()):
+                accented = text if rule.get("accents") else None
+                self.rules.setdefault(without_accents(text), []).append((rule["id"], accented))
+
+    def ids(self, text: str) -> list[int]:
+        text = " ".join(text.split())
+        found = self.rules.get(without_accents(text))
+        return [pk for pk, accented in found if accented in (None, text)] if found else []
+
+
+class _Words:
+    """Rules that name a word or a phrase."""
+
+    def __init__(self, rules: list[Mapping[str, Any]]) -> None:
+        self.ids = [rule["id"] for rule in rules]
+        self.terms = [Term.parse(rule["term"], accents=bool(rule.get("accents"))) for rule in rules]
+        self.sieve = Sieve(self.terms)
+
+    def spans(self, text: str, places: list[int]) -> Iterator[tuple[int, int, int]]:
+        for place in sorted(set(places)):
+            for start, end in self.terms[place].spans(text):
+                yield self.ids[place], start, end
+
+
+class Matcher:
+    """Each rule has an `id` and a `term`, and may have `exact`, `exception` and `accents`.
+
+    An exception excuses the words that it covers, and no others in the same text. A rule for an
+    exact title is the most specific thing that a moderator can say, so nothing excuses it.
+    """
+
+    def __init__(self, rules: Iterable[Mapping[str, Any]]) -> None:
+        kinds: dict[tuple[bool, bool], list[Mapping[str, Any]]] = {}
+        for rule in rules:
+            kind = bool(rule.get("exact")), bool(rule.get("exception"))
+            kinds.setdefault(kind, []).append(rule)
+        self._titles = _WholeTexts(kinds.get((True, False), []))
+        self._allowed_texts = _WholeTexts(kinds.get((True, True), []))
+        self._words = _Words(kinds.get((False, False), []))
+        self._allowed_words = _Words(kinds.get((False, True), []))
+
+    def __bool__(self) -> bool:
+        """Whether it can hide anything."""
+        return bool(self._words.ids or self._titles.rules)
+
+    def rule_for(self, text: str) -> int | None:
+        """The rule that hides a title, an alias or a search."""
+        text = normal(text)
+        if self._titles.rules and (ids := self._titles.ids(text)):
+            return ids[0]
+        return self._first_word_rule(text)
+
+    def rule_for_fields(self, title: str, detail: str = "", category: str = "") -> int | None:
+        """The rule that hides a suggestion. The exact title "2012" spares that year's films."""
+        rule = self.rule_for(title)
+        if rule is None and detail:
+            rule = self._first_word_rule(normal(detail))
+        if rule is None and category:
+            rule = self._first_word_rule(normal(category))
+        return rule
+
+    def rules_for_fields(self, title: str, detail: str = "", category: str = "") -> set[int]:
+        """Every rule that hides a suggestion."""
+        texts = [normal(text) for text in (title, detail, category)]
+        found = set(self._titles.ids(texts[0]))
+        for text in texts:
+            found.update(self._word_rules(text, self._words.sieve.candidates(text)))
+        return found
+
+    def _first_word_rule(self, text: str) -> int | None:
+        if self._words.ids and (places := self._words.sieve.candidates(text)):
+            return next(self._word_rules(text, places), None)
+        return None
+
+    def _word_rules(self, text: str, places: list[int]) -> Iterator[int]:
+        excused = None
+        for rule, start, end in self._words.spans(text, places):
+            if excused is None:
+                if self._allowed_texts.ids(text):
+                    return
+                allowed = self._allowed_words
+                excused = list(allowed.spans(text, allowed.sieve.candidates(text)))
+            if not any(first <= start and end <= last for _, first, last in excused):
+                yield rule

@@ -1,0 +1,13 @@
+"""The purge, previews, reports and the history of changes."""
+
+from django.db.models.signals import post_migrate
+
+from . import history
+from .group import create_group
+from .purge import chores
+from .reports import report_title
+from .rules import add_samples
+
+__all__ = ["add_samples", "chores", "history", "report_title"]
+
+post_migrate.connect(create_group)
