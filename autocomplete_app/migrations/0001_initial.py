@@ -1,6 +1,7 @@
 import django.db.models.deletion
 import django.db.models.expressions
 import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 import autocomplete_app.models.validators
@@ -9,21 +10,11 @@ import autocomplete_app.models.validators
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
 
     operations = [
-        migrations.CreateModel(
-            name="BlockRule",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("term", models.CharField(max_length=500, verbose_name="term")),
-            ],
-        ),
         migrations.CreateModel(
             name="Change",
             fields=[
@@ -35,6 +26,7 @@ class Migration(migrations.Migration):
                 ),
                 ("title_id", models.BigIntegerField()),
                 ("batch", models.BigIntegerField(db_index=True, null=True)),
+                ("picked", models.BooleanField(default=False)),
             ],
             options={
                 "default_permissions": (),
@@ -61,10 +53,92 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="HistoryEntry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "at",
+                    models.DateTimeField(default=django.utils.timezone.now, verbose_name="when"),
+                ),
+                ("user", models.CharField(blank=True, max_length=255, verbose_name="who")),
+                ("action", models.CharField(max_length=100, verbose_name="action")),
+                ("text", models.TextField(verbose_name="what")),
+            ],
+            options={
+                "verbose_name": "history entry",
+                "verbose_name_plural": "history",
+                "default_permissions": ("view",),
+            },
+        ),
+        migrations.CreateModel(
+            name="Purge",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("rules", models.CharField(default="", max_length=64)),
+                ("bulk_version", models.BigIntegerField(default=0)),
+                ("batch", models.BigIntegerField(default=0)),
+                ("cursor", models.BigIntegerField(default=0)),
+                ("goal", models.BigIntegerField(default=0)),
+                ("laps", models.SmallIntegerField(null=True)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="RuleImport",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=255, verbose_name="file")),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, verbose_name="imported at"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "rule import",
+                "verbose_name_plural": "rule imports",
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="SearchTotal",
             fields=[
                 ("day", models.DateField(primary_key=True, serialize=False)),
                 ("count", models.BigIntegerField()),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Unmirrored",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("source", models.CharField(max_length=200)),
+                ("key", models.TextField()),
             ],
             options={
                 "default_permissions": (),
@@ -96,6 +170,156 @@ class Migration(migrations.Migration):
             ],
             options={
                 "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="ApiToken",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(
+                        help_text="What uses this token.", max_length=100, verbose_name="name"
+                    ),
+                ),
+                ("digest", models.CharField(editable=False, max_length=64, unique=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created at")),
+                (
+                    "user",
+                    models.ForeignKey(
+                        help_text="The token has this user's permissions.",
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="user",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "API token",
+                "verbose_name_plural": "API tokens",
+                "default_permissions": ("add", "delete", "view"),
+            },
+        ),
+        migrations.CreateModel(
+            name="BlockRule",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "term",
+                    models.CharField(
+                        help_text="A word or phrase. It matches whole words, unless you put * at an end: heck* also hides Heckle.",
+                        max_length=500,
+                        validators=[autocomplete_app.models.validators.validate_text],
+                        verbose_name="term",
+                    ),
+                ),
+                (
+                    "exact",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Match only a title that is just this text.",
+                        verbose_name="exact title",
+                    ),
+                ),
+                (
+                    "exception",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Allow this text, where a rule would hide it.",
+                        verbose_name="exception",
+                    ),
+                ),
+                (
+                    "accents",
+                    models.BooleanField(
+                        default=False,
+                        help_text="If they do, ngu does not hide ngủ.",
+                        verbose_name="accents matter",
+                    ),
+                ),
+                (
+                    "reason",
+                    models.CharField(
+                        choices=[
+                            ("hateful", "hateful"),
+                            ("violent", "violent"),
+                            ("sexual", "sexual"),
+                            ("dangerous", "dangerous"),
+                            ("other", "other"),
+                        ],
+                        default="other",
+                        max_length=10,
+                        verbose_name="reason",
+                    ),
+                ),
+                (
+                    "note",
+                    models.TextField(
+                        blank=True,
+                        max_length=2000,
+                        validators=[autocomplete_app.models.validators.validate_text],
+                        verbose_name="note",
+                    ),
+                ),
+                ("enabled", models.BooleanField(default=True, verbose_name="switched on")),
+                (
+                    "expires_at",
+                    models.DateTimeField(blank=True, null=True, verbose_name="expires at"),
+                ),
+                (
+                    "language",
+                    models.CharField(
+                        blank=True,
+                        help_text="A label for sorting rules. Every rule applies to every title.",
+                        max_length=35,
+                        validators=[autocomplete_app.models.validators.validate_text],
+                        verbose_name="language",
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, editable=False, verbose_name="created at"
+                    ),
+                ),
+                ("applied_at", models.DateTimeField(db_index=True, editable=False, null=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="author",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="rules",
+                        to="autocomplete_app.ruleimport",
+                        verbose_name="import",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "rule",
+                "verbose_name_plural": "rules",
             },
         ),
         migrations.CreateModel(
@@ -353,6 +577,38 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Report",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("count", models.PositiveIntegerField(default=1, verbose_name="reports")),
+                (
+                    "reported_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, verbose_name="last reported"
+                    ),
+                ),
+                (
+                    "title",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="report",
+                        to="autocomplete_app.title",
+                        verbose_name="title",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "report",
+                "verbose_name_plural": "reports",
+                "default_permissions": ("view", "delete"),
+            },
+        ),
+        migrations.CreateModel(
             name="Pin",
             fields=[
                 (
@@ -361,7 +617,15 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("text", models.CharField(max_length=200, verbose_name="typed text")),
+                (
+                    "text",
+                    models.CharField(
+                        help_text="What a visitor types. Case and accents do not matter.",
+                        max_length=200,
+                        validators=[autocomplete_app.models.validators.validate_text],
+                        verbose_name="typed text",
+                    ),
+                ),
                 (
                     "starts_at",
                     models.DateTimeField(blank=True, null=True, verbose_name="starts at"),
@@ -373,9 +637,14 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="pins",
                         to="autocomplete_app.title",
+                        verbose_name="title",
                     ),
                 ),
             ],
+            options={
+                "verbose_name": "pin",
+                "verbose_name_plural": "pins",
+            },
         ),
         migrations.CreateModel(
             name="TitleDay",
@@ -433,7 +702,17 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="title",
             index=models.Index(
-                fields=["folded", "live", "score"], name="autocomplete_title_folded"
+                fields=[
+                    "folded",
+                    "hidden",
+                    "absent",
+                    "blocked_by",
+                    "popularity",
+                    "picks_kept",
+                    "picks_fading",
+                    "id",
+                ],
+                name="autocomplete_title_folded",
             ),
         ),
         migrations.AddIndex(

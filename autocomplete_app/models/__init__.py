@@ -1,7 +1,9 @@
 """SQL, the only truth. Each module lists its public names in `__all__`."""
 
+from .integration import *
 from .learning import *
 from .moderation import *
 from .outbox import *
 from .rules import *
 from .title import *
+from .uploads import *

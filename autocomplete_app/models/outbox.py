@@ -68,6 +68,12 @@ class State(models.Model):
             cls.objects.filter(pk=1).update(**values)
 
     @classmethod
+    def lock(cls) -> "State":
+        """The row, locked until the transaction ends."""
+        cls.set(batch=models.F("batch"))
+        return cls.get()
+
+    @classmethod
     def raise_counter(cls, field: str) -> None:
         cls.set(**{field: Greatest(models.F(field) + 1, clock())})
 
@@ -88,6 +94,8 @@ class Change(models.Model):
 
     title_id = models.BigIntegerField()
     batch = models.BigIntegerField(null=True, db_index=True)
+    # Nothing changed but that the score rose, so most cached answers still hold.
+    picked = models.BooleanField(default=False)
 
     class Meta:
         default_permissions = ()
@@ -96,9 +104,13 @@ class Change(models.Model):
         return f"title {self.title_id}"
 
 
-def enqueue(title_ids: Iterable[int]) -> None:
+def enqueue(title_ids: Iterable[int], *, picked: bool = False) -> None:
     """Queue titles for the index. Call it in the transaction that changes them."""
-    if rows := [(title_id,) for title_id in title_ids]:
+    if rows := [(title_id, picked) for title_id in title_ids]:
+        sql = f"INSERT INTO {Change._meta.db_table} (title_id, picked) VALUES (%s, %s)"
         with connection.cursor() as cursor:
-            cursor.executemany(f"INSERT INTO {Change._meta.db_table} (title_id) VALUES (%s)", rows)
-        titles_changed.send(Change)
+            if len(rows) == 1:  # On PostgreSQL, `executemany` costs a pipeline.
+                cursor.execute(sql, rows[0])
+            else:
+                cursor.executemany(sql, rows)
+        titles_changed.send(Change, count=len(rows))

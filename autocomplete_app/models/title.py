@@ -21,6 +21,8 @@ __all__ = ["Title", "TitleQuerySet"]
 OWNER_FIELDS = ("title", "detail", "url", "image", "category", "popularity", "aliases", "key")
 # The text that a visitor is shown, and so the text that rules apply to.
 SHOWN_FIELDS = ("title", "detail", "category")
+LIVE = {"hidden": False, "absent": False, "blocked_by": None}
+SCORE_PARTS = ("popularity", "picks_kept", "picks_fading")
 _CHUNK = 900
 
 
@@ -182,7 +184,10 @@ class Title(models.Model):
         verbose_name_plural = _("titles")
         base_manager_name = "objects"
         indexes = [
-            models.Index(fields=["folded", "live", "score"], name="autocomplete_title_folded"),
+            # It covers the query that stands in for Redis. To SQLite, generated columns would not.
+            models.Index(
+                fields=["folded", *LIVE, *SCORE_PARTS, "id"], name="autocomplete_title_folded"
+            ),
             models.Index(fields=["score"], name="autocomplete_title_score"),
             models.Index(fields=["source"], name="autocomplete_title_source"),
             models.Index(

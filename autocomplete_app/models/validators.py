@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from ..conf import MAX_ALIASES, MAX_POPULARITY, MAX_TITLE_LENGTH
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _SCHEME = re.compile(r"[^/?#]*:")
 _WEB_ADDRESS = re.compile(r"https?://[^/\s]", re.IGNORECASE)
 
@@ -17,7 +17,7 @@ def split_aliases(aliases: str) -> list[str]:
 
 
 def validate_text(text: str) -> None:
-    if _UNSTORABLE.search(text):
+    if UNSTORABLE.search(text):
         raise ValidationError(_("NUL characters and lone surrogates are not allowed."))
 
 
