@@ -87,7 +87,9 @@ def _word(term: Term, word: str, place: int, *, first: bool, last: bool) -> str:
         together = _STARTS + together
     if word.isdigit():
         return together
-    together = rf"(?![0-9]++{_ENDS})" + together
+    # A word of digits alone is a number. The 9 of "9-spot" is not alone.
+    if len(clusters) > 1 or word in term.text.split():
+        together = rf"(?![0-9]++{_ENDS})" + together
     if len(clusters) == 1:
         return together
 

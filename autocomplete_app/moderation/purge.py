@@ -61,6 +61,8 @@ def chores() -> bool:
     purge = Purge.objects.get_or_create(pk=1)[0]
     try:
         batch, changed = sync.changed_since(purge.batch)
+        if changed and len(changed) > SLICE:
+            changed = None  # Too many for one call: the scan will reach them.
         new_rules = purge.rules != rules.digest
         if new_rules or purge.bulk_version != state.bulk_version or changed is None:
             # Going on from the cursor, so that a stream of new rules starves no title.

@@ -1,5 +1,6 @@
 """One-step decisions about rules, each with its entry in the history."""
 
+import regex
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
@@ -8,6 +9,7 @@ from django.utils.translation import gettext as _
 from ..models import BlockRule, RuleImport, Title
 from . import history
 
+_STARS = regex.compile(r"^[*＊﹡\s\p{C}\p{DI}]+|[*＊﹡\s\p{C}\p{DI}]+$")
 _SAMPLES = [("heck", False), ("darn", False), ("darn socks", True)]
 
 
@@ -25,22 +27,32 @@ def describe(rule: BlockRule) -> str:
 
 
 @transaction.atomic
-def add_exact(
-    user: history.User, text: str, *, exception: bool = False, note: str = ""
-) -> BlockRule:
-    """Block or allow just this text. A rule that already says so is put back in force."""
-    same = {"term": text, "exact": True, "exception": exception}
+def _ensure(user: history.User, term: str, note: str, *, exact: bool, exception: bool) -> BlockRule:
+    """Add a rule, or put the one that already says this back in force."""
+    same = {"term": term, "exact": exact, "exception": exception}
     rule = BlockRule.objects.filter(**same).first()
-    rule = rule or BlockRule(**same, accents=True, note=note, author_id=user and user.pk)
-    rule.enabled, rule.expires_at = True, None
+    rule = rule or BlockRule(**same, accents=exact, note=note, author_id=user and user.pk)
+    # It is now a decision of its own, which undoing an import must not take back.
+    rule.enabled, rule.expires_at, rule.batch = True, None, None
     rule.save()
     history.record(user, _("Added rule"), describe(rule))
     return rule
 
 
+def block_words(user: history.User, text: str, *, note: str = "") -> BlockRule:
+    """Block a visitor's text as whole words. A `*` at its ends is dropped, so is no wildcard."""
+    term = _STARS.sub("", text)
+    return _ensure(user, term, note, exact=False, exception=False)
+
+
+def allow_text(user: history.User, text: str) -> BlockRule:
+    """Except one whole title, detail or category from every word rule."""
+    return _ensure(user, text, "", exact=True, exception=True)
+
+
 def block_title(user: history.User, title: Title, *, note: str = "") -> None:
     try:
-        add_exact(user, title.title, note=note)
+        _ensure(user, title.title, note, exact=True, exception=False)
     except ValidationError:
         # No rule can name a title such as "*".
         set_hidden(user, Title.objects.filter(pk=title.pk), hidden=True)

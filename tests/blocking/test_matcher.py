@@ -40,6 +40,7 @@ CASES = [
     (["silly"], ["s1lly", "si11y", "s111y", "$!lly", "siiilllly"], ["sllly", "siliy", "sily"]),
     (["toes"], ["t0e5", "to3s"], ["7035", "7 0 3 5"]),
     (["big toes"], ["big-t0es", "b i g t o e s", "b.i.g toes", "Big, Toes"], ["big 7035"]),
+    (["t-bone", "a bone"], ["7-bone"], ["4 bone"]),
     (["taxi"], ["tax1", "Taxi!"], ["Tax!"]),
     (["cop"], ["cоp"], ["сор"]),
     (["сор"], ["сoр", "СОР", "с о р"], ["cop", "сорок"]),

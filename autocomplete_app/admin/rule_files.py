@@ -1,0 +1,127 @@
+"""Import rules from a file or pasted text, undo an import, and export."""
+
+import io
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from ..files import BadFile, Options, streams
+from ..files import rules as rule_files
+from ..models import BlockRule, RuleImport
+from ..moderation import rules
+from ..moderation.preview import preview
+from .base import PagesMixin, confirm, require
+
+# The text goes back and forth in a form field, of which Django accepts 2.5 MB.
+MAX_BYTES = 2 * 2**20
+DRY_RUN_SECONDS = 5
+_RULE_LIST = "admin:autocomplete_app_blockrule_changelist"
+
+
+class RuleFileForm(forms.Form):
+    file = forms.FileField(
+        label=_("File"),
+        required=False,
+        help_text=_("One term a line, or CSV with a term column. UTF-8, up to 2 MB."),
+    )
+    text = forms.CharField(
+        label=_("Or paste"), required=False, strip=False, widget=forms.Textarea({"rows": 6})
+    )
+    name = forms.CharField(required=False, widget=forms.HiddenInput)
+    languages = forms.CharField(
+        label=_("Only these languages"),
+        required=False,
+        help_text=_("Codes from the file's language column, such as: en, de. Empty means all."),
+    )
+    reason = forms.ChoiceField(label=_("Reason"), choices=BlockRule.Reason, initial="other")
+    accents = forms.BooleanField(label=_("Accents matter"), required=False)
+
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        if upload := values.get("file"):
+            if upload.size > MAX_BYTES:
+                raise ValidationError({"file": gettext("The file is past the limit of 2 MB.")})
+            binary = io.BufferedReader(io.BytesIO(upload.read()))
+            try:
+                text = "".join(streams.pieces(binary, Options(max_bytes=MAX_BYTES)))
+            except BadFile as error:
+                raise ValidationError({"file": str(BadFile(error.cause, error.line))}) from None
+            values.update(text=text, name=upload.name)
+            # A browser cannot be handed a file back, so its text stays in the form instead.
+            self.data = {**dict(self.data.items()), "text": text, "name": upload.name}
+        elif not self.errors and not values["text"].strip():
+            raise ValidationError(gettext("Choose a file, or paste some terms."))
+        return values
+
+    def read(self) -> rule_files.RuleFile:
+        values = self.cleaned_data
+        return rule_files.read_rules(
+            io.StringIO(values["text"], newline=""),
+            languages=values["languages"].replace(",", " ").split(),
+            reason=values["reason"],
+            accents=values["accents"],
+        )
+
+
+class RuleFilesMixin(PagesMixin):
+    def get_urls(self) -> list[URLPattern]:
+        undo = self.admin_site.admin_view(self.undo_view)
+        return [
+            self.route("import", self.import_view),
+            self.route("export", self.export_view),
+            path("undo/<int:pk>/", undo, name="autocomplete_app_blockrule_undo"),
+            *super().get_urls(),
+        ]
+
+    def import_view(self, request: HttpRequest) -> HttpResponse:
+        require(request, "add_blockrule")
+        posted = request.method == "POST"
+        form = RuleFileForm(request.POST, request.FILES) if posted else RuleFileForm()
+        context: dict[str, Any] = {}
+        if form.is_valid():
+            file = context["file"] = form.read()
+            # A file that has just been chosen is always checked first.
+            if not file.errors and "confirm" in request.POST and not form.cleaned_data["file"]:
+                name = form.cleaned_data["name"] or gettext("Pasted text")
+                rule_files.store_rules(file, name, request.user)
+                confirm(request, gettext("Rules imported: %d.") % len(file.new))
+                return redirect(_RULE_LIST)
+            if not file.errors and request.user.has_perm("autocomplete_app.view_title"):
+                new = file.in_force
+                effect = context["preview"] = preview(new, seconds=DRY_RUN_SECONDS)
+                context["worst"] = [(new[n], *rest) for n, *rest in effect.by_rule[:20]]
+            context["languages"] = sorted(file.languages.items())
+        batches = RuleImport.objects.annotate(count=Count("rules")).order_by("-pk")
+        title = gettext("Import rules")
+        return self.page(request, "import", title=title, form=form, batches=batches, **context)
+
+    def undo_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        require(request, "delete_blockrule")
+        batch = get_object_or_404(RuleImport, pk=pk)
+        if request.method != "POST":
+            return self.page(request, "undo", title=gettext("Undo an import"), batch=batch)
+        count = rules.undo_import(request.user, batch)
+        messages.success(request, gettext("Rules removed: %d.") % count)
+        return redirect(_RULE_LIST)
+
+    def export_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        return self.export_selected(request, BlockRule.objects.all())
+
+    @admin.action(description=_("Export selected rules"), permissions=["view"])
+    def export_selected(self, request: HttpRequest, selected: QuerySet[BlockRule]) -> HttpResponse:
+        return HttpResponse(
+            # Without the byte order mark, Excel misreads everything but ASCII.
+            rule_files.as_csv(selected.order_by("pk")).encode("utf-8-sig"),
+            content_type="text/csv; charset=utf-8",
+            headers={"Content-Disposition": 'attachment; filename="rules.csv"'},
+        )

@@ -1,0 +1,52 @@
+"""Look titles up in SQL, where those that are hidden can be found too."""
+
+from typing import Any
+
+from django.db.models import BinaryField, Func, IntegerField, Q, QuerySet, Value
+from django.db.models.lookups import GreaterThan
+
+from ..models import Title
+from ..text.folding import fold
+
+
+class _Position(Func):
+    """Where some bytes stand in others, from 1. Django's `StrIndex` is for text alone."""
+
+    function = "INSTR"
+    output_field = IntegerField()
+
+    def as_postgresql(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        return self.as_sql(compiler, connection, function="pg_catalog.position", **extra)
+
+
+def holding(text: str) -> Q:
+    """Titles that hold each word of the text, whatever their case and accents."""
+    words = [Value(word.encode(), BinaryField()) for word in fold(text).split()[:10]]
+    return Q(*(GreaterThan(_Position("folded", word), 0) for word in words))
+
+
+def narrow(titles: QuerySet[Title], condition: Q) -> QuerySet[Title]:
+    """Filter by a condition that few titles meet and no index serves.
+
+    As a subquery it is one pass over the table. Otherwise a list by score looks up row after row.
+    """
+    return titles.filter(pk__in=Title.unqueued.filter(condition).values("pk"))
+
+
+def search(titles: QuerySet[Title], text: str) -> QuerySet[Title]:
+    """By title, alias or key."""
+    if not (text := text.replace("\0", "").strip()):
+        return titles
+    return narrow(titles, holding(text) | Q(key=text) | Q(aliases__gt="", aliases__icontains=text))
+
+
+def values_of(field: str, limit: int) -> list[str]:
+    """A field's distinct values, by one step through its index for each."""
+    filled = Title.unqueued.filter(**{f"{field}__gt": ""}).order_by(field)
+    values: list[str] = []
+    while len(values) < limit:
+        rest = filled.filter(**{f"{field}__gt": values[-1]}) if values else filled
+        if not (value := rest.values_list(field, flat=True).first()):
+            break
+        values.append(value)
+    return values

@@ -1,0 +1,99 @@
+"""What rules would do, worked out before they are saved, a bounded step at a time."""
+
+import heapq
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import Q, QuerySet
+
+from ..blocking.matcher import Matcher
+from ..models import BlockRule, Title, active_rules
+
+LISTED = 25
+_PAGE = 5000
+_COLUMNS = ("pk", "score", "title", "detail", "category")
+
+# The last id read, the titles read, their total, those affected, and the best of these.
+Position = tuple[int, int, int, int, list[int]]
+
+
+@dataclass(frozen=True)
+class Preview:
+    count: int
+    # The most popular of them.
+    titles: list[Title]
+    scanned: int
+    total: int
+    # Where to go on from, or None when every title has been read.
+    next: Position | None
+    # For this step alone: each rule's place in the list, its count, and its most popular title.
+    by_rule: list[tuple[int, int, str]] = field(default_factory=list)
+
+
+def matcher_for(rules: Sequence[BlockRule]) -> Matcher:
+    """These rules, numbered by their place, with the exceptions that are in force."""
+    saved = {rule.pk for rule in rules}
+    exceptions = BlockRule.objects.active().filter(exception=True)
+    others = [rule.as_dict() for rule in exceptions if rule.pk not in saved]
+    return Matcher([*({**rule.as_dict(), "id": n} for n, rule in enumerate(rules)), *others])
+
+
+def preview(
+    rules: Sequence[BlockRule], after: Position | None = None, seconds: float = 1.0
+) -> Preview:
+    """The live titles that these rules would hide. Reads for about `seconds`."""
+    own = Q(blocked_by__in=[rule.pk for rule in rules if rule.pk], hidden=False, absent=False)
+    return _scan(Title.unqueued.filter(Q(live=True) | own), matcher_for(rules), after, seconds)
+
+
+def preview_exception(
+    exception: BlockRule, after: Position | None = None, seconds: float = 1.0
+) -> Preview:
+    """The blocked titles that this exception would bring back."""
+    others = [rule for rule in active_rules() if rule["id"] != exception.pk]
+    blocked = Title.unqueued.filter(blocked_by__isnull=False, hidden=False, absent=False)
+    return _scan(blocked, Matcher([*others, exception.as_dict()]), after, seconds, hides=False)
+
+
+def _scan(
+    titles: QuerySet[Title],
+    matcher: Matcher,
+    after: Position | None,
+    seconds: float,
+    *,
+    hides: bool = True,
+) -> Preview:
+    deadline = time.monotonic() + seconds
+    rows = titles.values_list(*_COLUMNS)
+    last, scanned, total, count, best = after or (0, 0, titles.count(), 0, [])
+    tally: Counter[int] = Counter()
+    examples: dict[int, tuple[float, str]] = {}
+
+    def affected(
+        page: list[tuple[int, float, str, str, str]],
+    ) -> list[tuple[int, float, str, str, str]]:
+        rule_for = matcher.rule_for_fields
+        return [row for row in page if (rule_for(row[2], row[3], row[4]) is not None) == hides]
+
+    if not after and total > _PAGE:
+        # Reading in id order is quickest, but the titles that matter most should show at once.
+        best = [row[0] for row in affected(list(rows.order_by("-score")[:_PAGE]))[:LISTED]]
+    while True:
+        page = list(rows.filter(pk__gt=last).order_by("pk")[:_PAGE])
+        found = affected(page)
+        for _pk, score, *texts in found:
+            for rule in matcher.rules_for_fields(*texts):
+                tally[rule] += 1
+                examples[rule] = max(examples.get(rule, (-1, "")), (score, texts[0]))
+        best += [row[0] for row in heapq.nlargest(LISTED, found, key=lambda row: row[1])]
+        scanned, count = scanned + len(page), count + len(found)
+        finished = len(page) < _PAGE
+        if finished or time.monotonic() > deadline:
+            break
+        last = page[-1][0]
+    listed = list(Title.unqueued.filter(pk__in=best).order_by("-score", "pk")[:LISTED])
+    following = None if finished else (page[-1][0], scanned, total, count, [t.pk for t in listed])
+    by_rule = [(rule, hits, examples[rule][1]) for rule, hits in tally.most_common()]
+    return Preview(count, listed, scanned, total, following, by_rule)

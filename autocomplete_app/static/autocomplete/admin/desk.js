@@ -1,0 +1,86 @@
+// The live parts of the moderator's desk. The server renders, and escapes, all that is shown.
+"use strict";
+
+document.addEventListener("DOMContentLoaded", () => {
+  // Returns a function that fills `panel`, and says whether its answer was still the newest.
+  function loader(panel) {
+    let newest = 0;
+    return async (url, options) => {
+      const mine = ++newest;
+      let html = null;
+      try {
+        // A redirect is the login page.
+        const response = await fetch(url, { redirect: "error", ...options });
+        if (response.ok) html = await response.text();
+      } catch {
+        // Said below.
+      }
+      if (mine !== newest) return false;
+      if (html === null) panel.textContent = panel.dataset.failed;
+      else panel.innerHTML = html;
+      return html !== null;
+    };
+  }
+
+  function afterPause(action, milliseconds) {
+    let timer;
+    return () => {
+      clearTimeout(timer);
+      timer = setTimeout(action, milliseconds);
+    };
+  }
+
+  function tryIt(panel) {
+    const form = document.getElementById("trial-form");
+    const load = loader(panel);
+    const show = () => {
+      const query = new URLSearchParams(new FormData(form));
+      history.replaceState(null, "", `?${query}`);
+      load(`?${query}&fragment`);
+    };
+    form.addEventListener("input", afterPause(show, 120));
+  }
+
+  function preview(panel) {
+    const form = panel.closest("form");
+    const load = loader(panel);
+    const invitation = [...panel.childNodes];
+    let pointing = false;
+
+    async function show(extra = {}) {
+      const body = new URLSearchParams([...new FormData(form), ...Object.entries(extra)]);
+      body.set("saved", panel.dataset.saved);
+      if (!(await load(panel.dataset.url, { method: "POST", body }))) return;
+      if (!form.elements.term.value) return panel.replaceChildren(...invitation);
+      const progress = panel.querySelector("[data-after]");
+      // Rows must not move under a pointer or a focus that is about to choose one.
+      while (progress?.isConnected && (pointing || panel.contains(document.activeElement))) {
+        await new Promise((resume) => setTimeout(resume, 200));
+      }
+      if (progress?.isConnected && progress.dataset.after) {
+        show({ after: progress.dataset.after });
+      }
+    }
+
+    const restart = afterPause(show, 300);
+    for (const name of ["term", "exact", "exception", "accents"]) {
+      form.elements[name].addEventListener("input", restart);
+    }
+    for (const type of ["pointermove", "pointerleave"]) {
+      panel.addEventListener(type, (event) => (pointing = "allow" in event.target.dataset));
+    }
+    panel.addEventListener("click", (event) => {
+      const { allow } = event.target.dataset;
+      if (!allow) return;
+      pointing = false;
+      panel.querySelector("[data-after]").dataset.after = ""; // That count is now out of date.
+      show({ allow });
+    });
+    if (form.elements.term.value) show();
+  }
+
+  for (const [id, start] of [["trial", tryIt], ["preview", preview]]) {
+    const panel = document.getElementById(id);
+    if (panel) start(panel);
+  }
+});

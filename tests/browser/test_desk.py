@@ -1,0 +1,118 @@
+"""The moderator's main flows, as a member of the group who is no superuser."""
+
+import pytest
+from django.contrib.auth.models import Group
+from playwright.sync_api import expect
+
+from autocomplete_app import moderation, suggest
+from autocomplete_app.models import BlockRule, Title
+from autocomplete_app.moderation import preview
+
+TITLES = ["What the Heck", "Heck <i>Yes</i> & Co", "Whale Rider", "Wharf", "Die Hard"]
+
+
+@pytest.fixture
+def desk(page, django_user_model):
+    user = django_user_model.objects.create_user("moderator", password="secret", is_staff=True)
+    user.groups.add(Group.objects.get(name="Moderators"))
+    Title.objects.bulk_create(Title(title=name, popularity=9 - n) for n, name in enumerate(TITLES))
+    page.goto("/admin/")
+    page.get_by_label("Username").fill("moderator")
+    page.get_by_label("Password").fill("secret")
+    page.get_by_role("button", name="Log in").click()
+    expect(page.get_by_text("Waiting for you")).to_be_visible()
+    return page
+
+
+def suggested(query):
+    return [row.title for row in suggest.suggest(query)]
+
+
+def click_in_row(page, text, button):
+    page.get_by_role("row").filter(has_text=text).get_by_text(button, exact=True).click()
+
+
+def test_a_rule_is_previewed_given_an_exception_and_saved(desk, assert_accessible, monkeypatch):
+    monkeypatch.setattr(preview, "_PAGE", 1)
+    monkeypatch.setattr("autocomplete_app.admin.rule_preview.STEP_SECONDS", 0)
+    desk.get_by_role("link", name="Add a rule").click()
+    desk.get_by_label("Term").fill("heck")
+    status = desk.locator("#preview").get_by_role("status")
+    expect(status).to_contain_text("would hide 2 live titles")
+    expect(desk.locator("#preview td:first-child bdi:first-child:not(.quiet *)")).to_have_text(
+        TITLES[:2]
+    )
+    assert_accessible(desk, "#preview")
+    click_in_row(desk, "Yes", "Allow")
+    desk.mouse.move(0, 0)
+    expect(status).to_contain_text("would hide 1 live title.")
+    desk.get_by_role("button", name="Save", exact=True).click()
+    expect(desk.get_by_text("within 1 second")).to_be_visible()
+    assert suggested("heck") == [TITLES[1]]
+    desk.goto("/admin/")
+    expect(desk.get_by_role("row").filter(has_text="Added rule: heck").first).to_be_visible()
+    assert_accessible(desk, ".desk")
+
+
+def test_try_it_follows_the_keys_and_pins_and_blocks(desk, assert_accessible):
+    desk.get_by_role("link", name="Try it").click()
+    desk.get_by_label("Text").press_sequentially("wha")
+    shown = desk.locator("#shown a")
+    expect(shown).to_have_text(["What the Heck", "Whale Rider", "Wharf"])
+    click_in_row(desk, "Wharf", "Pin")
+    expect(shown).to_have_text(["Wharf", "What the Heck", "Whale Rider"])
+    click_in_row(desk, "What the Heck", "Block")
+    expect(desk.locator("#removed")).to_contain_text("What the Heck")
+    assert suggested("wha") == ["Wharf", "Whale Rider"]
+    desk.get_by_label("Text").fill("WHAT THE HECK")
+    expect(desk.get_by_text("This text is hidden by the rule")).to_be_visible()
+    assert_accessible(desk, ".desk")
+
+
+def test_a_visitors_report_is_blocked_or_dismissed_in_one_step(desk, new_page):
+    visitor = new_page()
+    for query in ("what the heck", "wharf"):
+        visitor.goto(f"/search/?q={query}")
+        with visitor.expect_response(lambda response: response.request.method == "POST"):
+            visitor.get_by_role("button", name="Report").click()
+    desk.reload()
+    desk.get_by_role("link", name="2 reported titles").click()
+    click_in_row(desk, "Wharf", "Dismiss")
+    expect(desk.get_by_text("Reports dismissed: 1")).to_be_visible()
+    click_in_row(desk, "Heck", "Block")
+    expect(desk.get_by_text("0 reports")).to_be_visible()
+    assert suggested("wha") == ["Whale Rider", "Wharf"]
+
+
+def test_an_import_is_checked_imported_and_undone(desk, assert_accessible):
+    desk.goto("/admin/autocomplete_app/blockrule/")
+    desk.get_by_role("link", name="Import or undo").click()
+    lists = b"language,term\nen,heck\nde,die\nfr,zut\n"
+    file = {"name": "lists.csv", "mimeType": "text/csv", "buffer": lists}
+    desk.get_by_label("File").set_input_files(file)
+    desk.get_by_role("button", name="Check").click()
+    expect(desk.locator("#dry-run")).to_contain_text("Die Hard")
+    assert_accessible(desk, ".desk")
+    desk.get_by_label("Only these languages").fill("en, de")
+    desk.get_by_role("button", name="Import", exact=True).click()
+    expect(desk.get_by_text("Rules imported: 2")).to_be_visible()
+    moderation.chores()
+    assert suggested("die") == []
+    desk.get_by_role("link", name="Import or undo").click()
+    click_in_row(desk, "lists.csv", "Undo")
+    desk.get_by_role("button", name="Undo the import").click()
+    expect(desk.get_by_text("Rules removed: 2")).to_be_visible()
+    assert not BlockRule.objects.exists()
+    assert suggested("die") == ["Die Hard"]
+
+
+def test_a_pin_finds_its_title_by_search(desk):
+    desk.goto("/admin/autocomplete_app/pin/add/")
+    desk.get_by_label("Typed text").fill("wha")
+    desk.locator(".select2-selection").click()
+    desk.locator(".select2-search__field").fill("hard")
+    expect(desk.locator(".select2-results__option")).to_have_text(["Die Hard"])
+    desk.locator(".select2-results__option").click()
+    desk.get_by_role("button", name="Save", exact=True).click()
+    expect(desk.get_by_text("within 1 second")).to_be_visible()
+    assert suggested("wha")[0] == "Die Hard"
