@@ -1,1 +1,75 @@
-urlpatterns = []
+"""What visitors tell us: selections and submitted searches."""
+
+from typing import Any
+
+from django.urls import path
+from django.utils.translation import gettext as _
+from rest_framework import exceptions, serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from .. import learning
+from ..conf import MAX_ID, conf
+from ..learning import visitors
+from ..models import Title
+from .base import PublicView, QueryField
+
+
+class SelectionSerializer(serializers.Serializer[dict[str, Any]]):
+    id = serializers.IntegerField(min_value=1, max_value=MAX_ID, help_text="The title's id.")
+    query = QueryField(default="", allow_blank=True, help_text="What was typed before the pick.")
+
+
+class SearchSerializer(serializers.Serializer[dict[str, Any]]):
+    query = QueryField(allow_blank=False, help_text="The submitted text.")
+
+
+class CountingView(PublicView):
+    # One instance serves every request: validating keeps no state, and building one is slow.
+    body: serializers.Serializer[dict[str, Any]]
+
+    def admit(self, request: Request) -> dict[str, Any]:
+        """The valid body of a request that may count."""
+        # First, so that another site cannot use up its visitors' rate either.
+        if visitors.is_cross_site(request):
+            raise exceptions.PermissionDenied(
+                _("The page that sent this is not in AUTOCOMPLETE_ALLOWED_ORIGINS.")
+            )
+        if wait := visitors.throttle(request, "write", conf.WRITE_RATE):
+            limit = _("The limit is %s for selections and searches together.") % conf.WRITE_RATE
+            raise exceptions.Throttled(wait, limit)
+        if not isinstance(request.data, dict):
+            raise exceptions.ParseError(_("The body must be a JSON object."))
+        values: dict[str, Any] = self.body.run_validation(request.data)
+        return values
+
+
+class SelectionsView(CountingView):
+    body = SelectionSerializer()
+
+    def post(self, request: Request) -> Response:
+        """Count a pick of a title. A repeat is answered alike, and not counted."""
+        values = self.admit(request)
+        try:
+            learning.record_selection(
+                values["id"], query=values["query"], visitor=visitors.visitor_of(request)
+            )
+        except Title.DoesNotExist:
+            raise exceptions.NotFound({"id": [_("No title has this id.")]}) from None
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class SearchesView(CountingView):
+    body = SearchSerializer()
+
+    def post(self, request: Request) -> Response:
+        """Count a submitted search. The answer does not say whether it was stored."""
+        values = self.admit(request)
+        learning.record_search(values["query"], visitor=visitors.visitor_of(request))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+urlpatterns = [
+    path("api/v1/selections/", SelectionsView.as_view(), name="selections"),
+    path("api/v1/searches/", SearchesView.as_view(), name="searches"),
+]

@@ -66,7 +66,7 @@ def count_selection(
         if not cursor.rowcount:
             raise Title.DoesNotExist(f"Title {title_id} was deleted just now.")
     cursor.execute(_TALLY, (day, title_id, int(keys > 0), keys))
-    enqueue([title_id])
+    enqueue([title_id], picked=True)
     return True
 
 

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from ..blocking import watch
 from ..conf import conf
 from ..models import Search, SearchDay, Searcher, SearchTotal, TitleDay, Vote
-from . import clock
+from . import clock, review
 
 # Days for which a rare search, and the hash of a search's visitor, are kept.
 RARE_DAYS = 30
@@ -68,10 +68,7 @@ class Purge:
         unread = Search.objects.filter(pk__gt=self._after).order_by("pk")
         rows = list(unread.values_list("pk", "text")[:BATCH])
         if blocked := [pk for pk, text in rows if matcher.rule_for(text)]:
-            with transaction.atomic():
-                # Locked first, or a search in progress could add a row that refers to one.
-                locked = Search.objects.filter(pk__in=blocked).order_by("pk").select_for_update()
-                Search.objects.filter(pk__in=list(locked.values_list("pk", flat=True))).delete()
+            review.forget(blocked)
         if rows:
             self._after = rows[-1][0]
         return len(rows) == BATCH

@@ -76,6 +76,14 @@ def make_alias(search_id: int, title_id: int) -> tuple[Search, Title]:
     return search, title
 
 
+def forget(search_ids: list[int]) -> None:
+    """Delete searches, with their daily counts and their visitors' hashes."""
+    with transaction.atomic():
+        # Locked first, or a search in progress could add a row that refers to one.
+        locked = Search.objects.filter(pk__in=search_ids).order_by("pk").select_for_update()
+        Search.objects.filter(pk__in=list(locked.values_list("pk", flat=True))).delete()
+
+
 def _ids(searches: QuerySet[Search]) -> list[int]:
     """Each search gets a transaction of its own, so a bulk action never holds up visitors."""
     return list(searches.values_list("pk", flat=True))

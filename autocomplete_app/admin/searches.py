@@ -1,0 +1,170 @@
+"""The review queue, and the frequency table behind it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.admin.views.main import ChangeList
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from ..conf import conf
+from ..learning import review
+from ..models import BlockRule, Search
+from ..moderation import history, preview, rules
+from .base import ModelAdmin, confirm
+
+MAX_DECISIONS = 500
+
+
+def may(request: HttpRequest, *permissions: str) -> bool:
+    return request.user.has_perms([f"autocomplete_app.{name}" for name in permissions])
+
+
+class StageFilter(admin.SimpleListFilter):
+    """Shows the review queue unless told otherwise."""
+
+    title = gettext_lazy("status")
+    parameter_name = "show"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [
+            ("waiting", _("Waiting for review")),
+            (Search.Status.APPROVED, _("Approved")),
+            (Search.Status.REJECTED, _("Rejected")),
+            ("all", _("All")),
+        ]
+
+    def value(self) -> str:
+        return super().value() or "waiting"
+
+    def choices(self, changelist: ChangeList) -> Iterator[Any]:
+        choices = super().choices(changelist)
+        next(choices)  # Django's own "All", which here would lead to the queue.
+        return choices
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        if self.value() in Search.Status.values:
+            return queryset.filter(status=self.value())
+        return queryset if self.value() == "all" else queryset.waiting()
+
+
+@admin.register(Search)
+class SearchAdmin(ModelAdmin):
+    list_display = ("marked_text", "count", "visitors_so_far", "found", "status", "searched_on")
+    list_display_links = None
+    list_filter = (StageFilter, "found")
+    search_fields = ("text",)
+    ordering = ("-count", "text")
+    readonly_fields = fields = ("text", "count", "found", "status", "searched_on", "sample")
+    actions = ("approve", "reject", "block")
+    show_facets = admin.ShowFacets.NEVER
+
+    class Media:
+        css = {"all": ["autocomplete/admin/insights.css"]}
+
+    @admin.display(description=gettext_lazy("search"), ordering="text")
+    def marked_text(self, search: Search) -> str:
+        return render_to_string("admin/autocomplete_app/search/text.html", {"search": search})
+
+    @admin.display(description=gettext_lazy("visitors"), ordering="visitors")
+    def visitors_so_far(self, search: Search) -> str:
+        """Counting stops at the threshold, and never starts for a title's name."""
+        if search.visitors >= conf.MIN_VISITORS:
+            return f"{search.visitors}+"
+        return str(search.visitors or "–")
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        queue = request.GET.get("show", "waiting") == "waiting"
+        title = _("Searches waiting for review") if queue else _("Searches")
+        return super().changelist_view(request, {"title": title, "threshold": conf.MIN_VISITORS})
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
+        # Texts are stored in lower case, and SQLite folds only ASCII.
+        return super().get_search_results(request, queryset, search_term.lower())
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_approve_permission(self, request: HttpRequest) -> bool:
+        return may(request, "change_search", "add_title")
+
+    def has_block_permission(self, request: HttpRequest) -> bool:
+        return may(request, "change_search", "add_blockrule")
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        """Without the texts, which may be the very reason for deleting them."""
+        history.record(request.user, _("Deleted searches"), str(len(queryset)))
+        return []
+
+    @admin.action(description=gettext_lazy("Approve: suggest these"), permissions=["approve"])
+    def approve(self, request: HttpRequest, queryset: QuerySet[Search]) -> None:
+        if chosen := _within_limit(request, queryset):
+            texts = review.approve(queryset)
+            if count := len(texts):
+                history.record(request.user, _("Approved searches"), history.listing(texts, count))
+                done = ngettext("Approved %d search.", "Approved %d searches.", count)
+                confirm(request, done % count)
+            if left := len(chosen) - count:
+                messages.warning(request, _("Left out, as a rule blocks them: %d.") % left)
+
+    @admin.action(description=gettext_lazy("Reject: never suggest these"), permissions=["change"])
+    def reject(self, request: HttpRequest, queryset: QuerySet[Search]) -> None:
+        if _within_limit(request, queryset):
+            count = len(texts := review.reject(queryset))
+            history.record(request.user, _("Rejected searches"), history.listing(texts, count))
+            done = ngettext("Rejected %d search.", "Rejected %d searches.", count)
+            messages.success(request, done % count)
+
+    @admin.action(description=gettext_lazy("Block: make these rules"), permissions=["block"])
+    def block(self, request: HttpRequest, queryset: QuerySet[Search]) -> HttpResponse | None:
+        searches = [s for s in _within_limit(request, queryset) if _can_be_rule(request, s)]
+        if not searches:
+            return None
+        if "confirmed" not in request.POST:
+            hidden = preview.preview([_draft_rule(search) for search in searches])
+            if hidden.count or hidden.next:
+                context = {
+                    **self.admin_site.each_context(request),
+                    "title": _("Block these searches?"),
+                    "opts": self.opts,
+                    "searches": searches,
+                    "hidden": hidden,
+                }
+                return TemplateResponse(
+                    request, "admin/autocomplete_app/search/block.html", context
+                )
+        with transaction.atomic():
+            review.forget([search.pk for search in searches])
+            for search in searches:
+                rules.block_words(request.user, search.text, note=_("From the logged searches."))
+        count = len(searches)
+        confirm(request, ngettext("Blocked %d search.", "Blocked %d searches.", count) % count)
+        return None
+
+
+def _within_limit(request: HttpRequest, queryset: QuerySet[Search]) -> list[Search]:
+    searches = list(queryset[: MAX_DECISIONS + 1])
+    if len(searches) <= MAX_DECISIONS:
+        return searches
+    messages.error(request, _("Select at most %d searches at a time.") % MAX_DECISIONS)
+    return []
+
+
+def _draft_rule(search: Search) -> BlockRule:
+    return BlockRule(term=search.text.strip("*＊﹡ "))
+
+
+def _can_be_rule(request: HttpRequest, search: Search) -> bool:
+    try:
+        _draft_rule(search).clean()
+    except ValidationError:
+        messages.warning(request, _("“%s” has no words to block. Reject it instead.") % search)
+        return False
+    return True
