@@ -1,8 +1,14 @@
 """Every route of the app. Include it under any prefix."""
 
-from importlib import import_module
+from . import pages
+from .api import learning, management, operations, reports, suggestions
 
 app_name = "autocomplete"
-urlpatterns = []
-for _area in ("pages", "api.suggestions", "api.learning", "api.management", "api.operations"):
-    urlpatterns += import_module(f"{__package__}.{_area}").urlpatterns
+urlpatterns = [
+    *pages.urlpatterns,
+    *suggestions.urlpatterns,
+    *learning.urlpatterns,
+    *reports.urlpatterns,
+    *management.urlpatterns,
+    *operations.urlpatterns,
+]

@@ -1,30 +1,50 @@
-import shutil
-import subprocess
-import time
-
 import pytest
-import redis
 from django.conf import settings
+
+from autocomplete_app.blocking.watch import watcher
+from autocomplete_app.index import connection, limiter, scripts
+
+from .servers import Redis
 
 
 @pytest.fixture(scope="session")
 def redis_server():
-    url = settings.CACHES["autocomplete"]["LOCATION"]
-    options = ["--port", "0", "--save", "", "--unixsocket", url.removeprefix("unix://")]
-    process = subprocess.Popen([shutil.which("valkey-server"), *options], stdout=subprocess.DEVNULL)
-    client = redis.Redis.from_url(url)
-    for _ in range(500):
-        try:
-            client.ping()
-            break
-        except redis.ConnectionError:
-            time.sleep(0.02)
-    yield client
-    process.kill()
-    process.wait()
+    """A client of the Redis that the tests' settings name."""
+    socket = settings.CACHES["autocomplete"]["LOCATION"].removeprefix("unix://")
+    server = Redis(f"unixsocket {socket}", "port 0")
+    server.client.connection_pool.connection_kwargs["path"] = socket
+    with server:
+        yield server.client
 
 
 @pytest.fixture
 def app(transactional_db, redis_server):
     """An empty install on a real database and Redis, where commits really happen."""
     redis_server.flushall()
+    _forget()
+    yield
+    _forget()
+
+
+def _forget():
+    watcher.listeners.clear()
+    with watcher._reading:
+        watcher.reset()
+    connection.reset()
+    limiter._local.clear()
+
+
+@pytest.fixture(autouse=True)
+def _unhurried_redis(monkeypatch):
+    """On a busy machine, a slow reply must not pass for an outage. Fault tests use real limits."""
+    monkeypatch.setattr(connection, "QUICK", connection.PATIENT)
+
+
+@pytest.fixture
+def tiny_lists(monkeypatch):
+    """Thresholds so low that top lists form, drain and refill among a few titles."""
+    for name, value in {"CROWD": 2, "KEEP": 3, "FLOOR": 2}.items():
+        monkeypatch.setitem(scripts.CONSTANTS, name, value)
+    scripts.source.cache_clear()
+    yield
+    scripts.source.cache_clear()

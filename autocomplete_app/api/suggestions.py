@@ -1,1 +1,89 @@
-urlpatterns = []
+"""The answer to a keystroke."""
+
+from typing import NamedTuple
+from urllib.parse import parse_qsl
+
+import orjson
+from django.http import HttpResponse
+from django.urls import path
+from django.utils.translation import gettext as _
+from rest_framework import exceptions
+from rest_framework.request import Request
+
+from .. import suggest
+from ..conf import DEFAULT_LIMIT, MATCH_MODES, MAX_LIMIT, MAX_QUERY_LENGTH, conf
+from ..models.validators import UNSTORABLE
+from ..suggest.suggestions import public_fields
+from .base import PublicView
+
+MAX_CATEGORY_LENGTH = 100
+_LIMITS = {"": DEFAULT_LIMIT} | {str(limit): limit for limit in range(1, MAX_LIMIT + 1)}
+_TYPES = {"json": "application/json", "opensearch": "application/x-suggestions+json"}
+
+
+class Reply(NamedTuple):
+    body: bytes
+    headers: list[tuple[str, str]]
+    answer: suggest.Answer
+    limit: int
+
+
+class SuggestionsView(PublicView):
+    def get(self, request: Request) -> HttpResponse:
+        reply = self.reply(request.META.get("QUERY_STRING", ""))
+        return HttpResponse(reply.body, headers=dict(reply.headers))
+
+    @staticmethod
+    def reply(query_string: str) -> Reply:
+        """Everything but the request and response objects, which the fast lane does without."""
+        given = _parameters(query_string)
+        typed = _text(given, "q", MAX_QUERY_LENGTH)
+        category = _text(given, "category", MAX_CATEGORY_LENGTH)
+        match = _choice(given, "match", MATCH_MODES)
+        form = _choice(given, "format", tuple(_TYPES)) or "json"
+        if not (limit := _LIMITS.get(given.get("limit", ""))):
+            raise _invalid("limit", _("Enter a whole number from 1 to %d.") % MAX_LIMIT)
+        answer = suggest.answer(typed, limit, category, match)
+        if form == "json":
+            rows = [public_fields(hit, answer.query) for hit in answer.hits]
+            body = orjson.dumps({"query": typed, "suggestions": rows})
+        else:
+            titles = dict.fromkeys(hit.record.title for hit in answer.hits)
+            body = orjson.dumps([typed, list(titles)])
+        seconds = conf.BROWSER_CACHE
+        headers = [
+            ("Content-Type", _TYPES[form]),
+            ("Cache-Control", f"private, max-age={seconds}" if seconds else "no-store"),
+            ("X-Content-Type-Options", "nosniff"),
+        ]
+        return Reply(body, headers, answer, limit)
+
+
+def _invalid(name: str, message: str) -> exceptions.ValidationError:
+    return exceptions.ValidationError({name: [message]})
+
+
+def _parameters(query_string: str) -> dict[str, str]:
+    # WSGI hands over raw bytes as Latin-1. Those that are not UTF-8 become lone surrogates.
+    if not query_string.isascii():
+        query_string = query_string.encode("latin-1", "replace").decode(errors="surrogateescape")
+    return dict(parse_qsl(query_string, errors="surrogateescape"))
+
+
+def _text(given: dict[str, str], name: str, limit: int) -> str:
+    text = given.get(name, "")
+    if len(text) > limit:
+        raise _invalid(name, _("Enter at most %d characters.") % limit)
+    if not text.isprintable() and UNSTORABLE.search(text):
+        raise _invalid(name, _("Enter UTF-8 text without NUL characters."))
+    return text
+
+
+def _choice(given: dict[str, str], name: str, choices: tuple[str, ...]) -> str | None:
+    choice = given.get(name)
+    if choice and choice not in choices:
+        raise _invalid(name, _("Enter one of: %s.") % ", ".join(choices))
+    return choice
+
+
+urlpatterns = [path("api/v1/suggestions/", SuggestionsView.as_view(), name="suggestions")]

@@ -1,0 +1,124 @@
+"""What our views share. They take nothing from a site's DRF defaults."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import Error, connection, transaction
+from django.http import HttpRequest, HttpResponse
+from django.utils.cache import patch_vary_headers
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from rest_framework import exceptions, serializers, status
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.parsers import BaseParser, JSONParser
+from rest_framework.renderers import BaseRenderer, JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView, exception_handler
+
+from ..conf import MAX_BODY_BYTES, MAX_QUERY_LENGTH, conf
+from ..suggest import Unavailable
+
+
+class TooLarge(exceptions.APIException):
+    status_code = status.HTTP_413_REQUEST_ENTITY_TOO_LARGE
+
+
+class ServiceUnavailable(exceptions.APIException):
+    status_code = status.HTTP_503_SERVICE_UNAVAILABLE
+    default_detail = gettext_lazy("The service is unavailable. Try again shortly.")
+    wait = 1
+
+
+class QueryField(serializers.CharField):
+    """Typed text. A trailing space means something, so it is kept."""
+
+    def __init__(self, **options: Any) -> None:
+        ours = {"max_length": MAX_QUERY_LENGTH, "trim_whitespace": False, "allow_blank": True}
+        super().__init__(**{**ours, **options})
+
+
+class _Json(JSONParser):
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().parse(*args, **kwargs)
+        except RecursionError:
+            raise exceptions.ParseError(_("The JSON is nested too deeply.")) from None
+        except (LookupError, TypeError):
+            raise exceptions.ParseError(_("Send the JSON as UTF-8.")) from None
+
+
+class _AlwaysJson(BaseContentNegotiation):
+    """A beacon's JSON comes as text/plain, which also spares it a preflight."""
+
+    def select_parser(self, request: Request, parsers: Any) -> BaseParser | None:
+        media_type = request.content_type.partition(";")[0].strip().lower()
+        return parsers[0] if media_type in ("application/json", "text/plain") else None
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class _Renderer(JSONRenderer):
+    ensure_ascii = True  # An error may quote a lone surrogate, which UTF-8 cannot hold.
+
+
+class IsolatedView(APIView):
+    authentication_classes: Sequence[Any] = ()
+    permission_classes: Sequence[Any] = ()
+    throttle_classes = ()
+    parser_classes = (_Json,)
+    renderer_classes: Sequence[type[BaseRenderer]] = (_Renderer,)
+    content_negotiation_class = _AlwaysJson  # type: ignore[assignment]
+    metadata_class = None
+    versioning_class = None
+    schema = None
+    max_body_bytes = MAX_BODY_BYTES
+
+    @classmethod
+    def as_view(cls, **options: Any) -> Any:
+        view = transaction.non_atomic_requests(super().as_view(**options))
+        view.login_required = False  # type: ignore[attr-defined]
+        return view
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        length = request.META.get("CONTENT_LENGTH") or "0"
+        if not (length.isascii() and length.isdigit()):
+            raise exceptions.ParseError(_("Content-Length is not a number."))
+        if len(length) > 18 or int(length) > self.max_body_bytes:
+            raise TooLarge(_("A request's body has at most %d bytes.") % self.max_body_bytes)
+
+    def get_exception_handler(self) -> Any:
+        return _handle_exception
+
+
+def _handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Error | Unavailable):
+        if not connection.in_atomic_block:
+            connection.close()  # The next request gets a new one.
+        error = ServiceUnavailable()
+    return exception_handler(error, context)
+
+
+class PublicView(IsolatedView):
+    """Open to anyone, and to the pages of `AUTOCOMPLETE_ALLOWED_ORIGINS`."""
+
+    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        preflight = {
+            "Access-Control-Allow-Methods": ", ".join(self.allowed_methods),
+            "Access-Control-Allow-Headers": "Content-Type",
+            "Access-Control-Max-Age": "7200",
+        }
+        return Response(status=status.HTTP_204_NO_CONTENT, headers=preflight)
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        return allow_origin(request, super().finalize_response(request, response, *args, **kwargs))
+
+
+def allow_origin(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    if origins := conf.ALLOWED_ORIGINS:
+        patch_vary_headers(response, ["Origin"])
+        if (origin := request.META.get("HTTP_ORIGIN")) in origins:
+            response["Access-Control-Allow-Origin"] = origin
+    return response

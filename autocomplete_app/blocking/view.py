@@ -1,0 +1,129 @@
+"""What a process needs from SQL to answer: the rules, the pins, and which index is live."""
+
+import math
+import time
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+
+from ..index import layout
+from ..index.entries import FORMAT, Record
+from ..index.partition import Partition
+from ..models import Change, Pin, State, Title, active_rules
+from ..models.records import scored_rows
+from ..text.folding import fold
+from .matcher import Matcher
+
+
+@dataclass(frozen=True)
+class Rules:
+    version: int
+    rows: list[dict[str, Any]]
+    matcher: Matcher
+    # Unix seconds at which the first rule expires.
+    valid_until: float
+
+    @classmethod
+    def compile(cls, version: int, rows: list[dict[str, Any]]) -> "Rules":
+        valid_until = min((row["expires"] for row in rows if row["expires"]), default=math.inf)
+        return cls(version, rows, Matcher(rows), valid_until)
+
+
+@dataclass(frozen=True)
+class Pins:
+    # Folded text to scores and records, in the order in which they were pinned.
+    titles: dict[str, list[tuple[float, Record]]] = field(default_factory=dict)
+    # Of hidden titles too, as those may return.
+    ids: frozenset[int] = frozenset()
+    # Unix seconds at which the next pin starts or ends.
+    valid_until: float = math.inf
+
+    @classmethod
+    def read(cls) -> "Pins":
+        now = timezone.now()
+        unended = Pin.objects.filter(Q(ends_at=None) | Q(ends_at__gt=now))
+        pins = list(unended.order_by("pk"))
+        rows = scored_rows(Title.objects.live().filter(pk__in=unended.values("title")))
+        live = {row[1]: (row[0], Record(*row[1:])) for row in rows} if pins else {}
+        titles: dict[str, list[tuple[float, Record]]] = {}
+        for pin in pins:
+            if pin.title_id in live and (pin.starts_at is None or pin.starts_at <= now):
+                pinned = titles.setdefault(fold(pin.text), [])
+                pinned += [] if live[pin.title_id] in pinned else [live[pin.title_id]]
+        times = (at for pin in pins for at in (pin.starts_at, pin.ends_at) if at and at > now)
+        valid_until = min((at.timestamp() for at in times), default=math.inf)
+        return cls(titles, frozenset(pin.title_id for pin in pins), valid_until)
+
+
+@dataclass(frozen=True)
+class View:
+    rules: Rules
+    pins: Pins
+    # The live generation's name, or "" while there is none that this version can read.
+    generation: str
+    bounds: list[str]
+    batch: int = 0
+    bulk_version: int = 0
+    # A partition that has not applied this batch is too stale to answer.
+    required_batch: int = 0
+
+    @property
+    def matcher(self) -> Matcher:
+        return self.rules.matcher
+
+    @property
+    def rules_version(self) -> int:
+        return self.rules.version
+
+    @cached_property
+    def partitions(self) -> tuple[Partition, ...]:
+        return layout.partitions(self.generation, self.bounds) if self.generation else ()
+
+    @classmethod
+    def read(cls, old: "View | None") -> "View":
+        """Read SQL, taking from the old view what has not changed."""
+        # The counter is read before the rules, so rules are never older than their version says.
+        state, now = State.get(), time.time()
+        live = state.live if state.live and state.live.format == FORMAT else None
+        same = old if old and old.rules.version == state.rules_version else None
+        if same and now < same.rules.valid_until:
+            rules = same.rules
+        else:
+            rules = Rules.compile(state.rules_version, active_rules())
+        if same and now < same.pins.valid_until and not same._has_changed_pin(state):
+            pins = same.pins
+        else:
+            pins = Pins.read()
+            pins = old.pins if old and old.pins == pins else pins
+        generation, bounds = (live.name, live.bounds) if live else ("", [])
+        return cls(rules, pins, generation, bounds, state.batch, state.bulk_version)
+
+    def _has_changed_pin(self, state: State) -> bool:
+        if not self.pins.ids:
+            return False
+        if (
+            state.bulk_version != self.bulk_version
+            or not state.trimmed <= self.batch <= state.batch
+        ):
+            return True
+        edits = Change.objects.filter(batch__gt=self.batch, picked=False)
+        pinned = edits.filter(title_id__in=Pin.objects.values("title"))
+        return state.batch != self.batch and pinned.exists()
+
+    def requiring(self, batch: int) -> "View":
+        return replace(self, required_batch=min(batch, self.batch))
+
+    @property
+    def label(self) -> str:
+        """Differs whenever `as_copy` does."""
+        return f"{self.rules.version}:{len(self.rules.rows)}:{self.generation}"
+
+    def as_copy(self) -> dict[str, Any]:
+        return {"rules": self.rules.rows, "generation": self.generation, "bounds": self.bounds}
+
+    @classmethod
+    def from_copy(cls, copy: dict[str, Any]) -> "View":
+        return cls(Rules.compile(-1, copy["rules"]), Pins(), copy["generation"], copy["bounds"])

@@ -1,0 +1,23 @@
+"""Redis Cluster for django-redis: name this class as the cache's `CONNECTION_FACTORY`."""
+
+from typing import Any
+
+from django_redis.pool import ConnectionFactory
+from redis.cluster import RedisCluster
+
+
+class ClusterConnectionFactory(ConnectionFactory):
+    is_cluster = True
+    # Clients, by URL. Each holds a pool for every node.
+    _pools: dict[str, Any] = {}
+
+    def connect(self, url: str) -> Any:
+        if url not in self._pools:
+            options = {**self.make_connection_params(url), **self.pool_cls_kwargs}
+            del options["parser_class"]
+            # The partitions on other nodes keep answering while one node is lost.
+            self._pools[url] = RedisCluster(require_full_coverage=False, **options)
+        return self._pools[url]
+
+    def disconnect(self, connection: Any) -> None:
+        connection.disconnect_connection_pools()

@@ -1,0 +1,36 @@
+-- Compare one page of the prefix set with the records, and the top lists above it with their children.
+-- ARGV: where to go on from, as a ZRANGEBYLEX bound; the size of a page.
+-- Returns {the last member, ids whose members or lists are wrong}, with an empty member at the end,
+--   or nil if a key was lost.
+
+if not position() then return nil end
+
+local page = call('ZRANGEBYLEX', PREFIXES, ARGV[1], '+', 'LIMIT', '0', ARGV[2])
+local wrong, crowded = {}, {}
+
+local function list_is_right(prefix, list)
+  local size = (#list - 1) / ENTRY
+  local whole, streams = pcall(split, prefix, stored)
+  if not (whole and streams) or count(prefix) <= CROWD then return false end
+  local merged, truth = pcall(merge, streams, size + 1)
+  return merged and sub(truth, 2, #list) == sub(list, 2)
+    and (#truth == #list or byte(list) == 45) and (size >= FLOOR or byte(list) ~= 45)
+end
+
+for _, member in ipairs(page) do
+  local id, right = sub(member, -5), false
+  for _, own in ipairs(members_of(call('HGET', RECORDS, id), id)) do right = right or own == member end
+  for length = 1, #member do
+    local prefix = sub(member, 1, length)
+    if crowded[prefix] == nil then
+      local list = stored(prefix)
+      crowded[prefix] = list ~= false
+      if list and not list_is_right(prefix, list) or not list and count(prefix) > CROWD then
+        right = false
+      end
+    end
+    if not crowded[prefix] then break end
+  end
+  if not right then wrong[#wrong + 1] = id end
+end
+return {page[#page] or '', wrong}

@@ -1,0 +1,120 @@
+-- Put before every other script: the prefix set, read as a trie with a top list in each crowded node.
+-- KEYS: the prefix set, the popularity set, the top lists and the records of one partition.
+-- CROWD, KEEP and FLOOR are defined by the loader.
+--
+-- A member of the prefix set is a way, NUL and a five-byte id. Titles rank by score, then by member.
+-- A top list is "+" if it holds every title under its prefix, else "-", then entries in rank order.
+-- An entry is an eight-byte score and an id.
+-- Every key has a member named "". In the top lists, its value is the last batch applied.
+
+local PREFIXES, POPULARITY, LISTS, RECORDS = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local ENTRY = 13
+local TOP = '\255\255\255\255\255\255'
+local call, sub, byte, pack, read = redis.call, string.sub, string.byte, struct.pack, struct.unpack
+
+-- False if a key was evicted or flushed.
+local function position()
+  return call('EXISTS', PREFIXES, POPULARITY, RECORDS) == 3 and call('HGET', LISTS, '')
+end
+
+local function begins(text, prefix)
+  return sub(text, 1, #prefix) == prefix
+end
+
+local function count(prefix)
+  return call('ZLEXCOUNT', PREFIXES, '[' .. prefix, '[' .. prefix .. TOP)
+end
+
+local function range(prefix, limit, from)
+  return call('ZRANGEBYLEX', PREFIXES, from or '[' .. prefix, '[' .. prefix .. TOP, 'LIMIT', '0', limit)
+end
+
+-- A record is JSON, then NUL before each way. Ways of other partitions follow a byte 1.
+local function members_of(record, id)
+  local members = {}
+  for way in string.gmatch(string.match(record or '', '^[^\1]*'), '%z(%Z+)') do
+    members[#members + 1] = way .. '\0' .. id
+  end
+  return members
+end
+
+-- A complete list of these members' titles. One with several members appears several times.
+local function rank(members)
+  local ids, scores, entries = {}, {}, {}
+  for i = 1, #members do ids[i] = sub(members[i], -5) end
+  for i, text in ipairs(#ids > 0 and call('ZMSCORE', POPULARITY, unpack(ids)) or ids) do
+    local score, at = tonumber(text), i
+    while at > 1 and scores[at - 1] < score do
+      scores[at], entries[at] = scores[at - 1], entries[at - 1]
+      at = at - 1
+    end
+    scores[at], entries[at] = score, pack('>d', score) .. ids[i]
+  end
+  return '+' .. table.concat(entries)
+end
+
+local function stored(prefix)
+  return call('HGET', LISTS, prefix)
+end
+
+-- A stream reads a list entry by entry. Past the end, its score is -1.
+local function seek(stream, at)
+  stream.at, stream.score = at, at < #stream.list and read('>d', stream.list, at) or -1
+  return stream
+end
+
+local function open(prefix, list)
+  return seek({prefix = prefix, list = list, at = 0, score = 0}, 2)
+end
+
+-- Streams that share out what is under a prefix, in byte order: one for each crowded child, whose
+-- list `list_of` gives, and one for each run of other children. Nil if `list_of` gives none.
+local function split(prefix, list_of)
+  local streams, from = {}, nil
+  while true do
+    local page = range(prefix, CROWD + 1, from)
+    if #page <= CROWD then
+      streams[#streams + 1] = open(nil, rank(page))
+      return streams
+    end
+    local child = sub(page[#page], 1, #prefix + 1)
+    if begins(page[1], child) then
+      local list = list_of(child)
+      if not list then return nil end
+      streams[#streams + 1], from = open(child, list), '(' .. child .. TOP
+    else
+      while begins(page[#page], child) do page[#page] = nil end
+      streams[#streams + 1], from = open(nil, rank(page)), '[' .. child
+    end
+  end
+end
+
+-- The list of the best `limit` titles in these streams. An earlier stream wins a tie, and one that
+-- runs out while incomplete gives way to its children. So no text is compared, and work depends on
+-- `limit` and the length of keys, never on the number of titles.
+local function merge(streams, limit)
+  local entries, seen = {}, {}
+  while true do
+    local best, score = nil, -1
+    for i = 1, #streams do
+      if streams[i].score > score then best, score = i, streams[i].score end
+    end
+    if not best then return '+' .. table.concat(entries) end
+    local stream = streams[best]
+    local id = sub(stream.list, stream.at + 8, stream.at + 12)
+    if not seen[id] then
+      if #entries == limit then return '-' .. table.concat(entries) end
+      seen[id], entries[#entries + 1] = true, sub(stream.list, stream.at, stream.at + 12)
+    end
+    if seek(stream, stream.at + ENTRY).score < 0 then
+      table.remove(streams, best)
+      if byte(stream.list) == 45 then
+        if #entries == limit then return '-' .. table.concat(entries) end
+        for i, child in ipairs(split(stream.prefix, stored)) do
+          table.insert(streams, best + i - 1, child)
+        end
+      end
+    end
+  end
+end
+

@@ -1,0 +1,16 @@
+"""From typed text to suggestions."""
+
+from ..blocking.watch import Unavailable
+from .answers import Answer, answer
+from .suggestions import Explanation, Suggestion, explain, results, suggest
+
+__all__ = [
+    "Answer",
+    "Explanation",
+    "Suggestion",
+    "Unavailable",
+    "answer",
+    "explain",
+    "results",
+    "suggest",
+]

@@ -1,0 +1,19 @@
+"""Keep Redis in step with SQL."""
+
+from .build import rebuild, sweep
+from .compare import Status, check, status
+from .log import changed_since, trim
+from .upkeep import after_commit, catch_up, chores
+
+__all__ = [
+    "Status",
+    "after_commit",
+    "catch_up",
+    "changed_since",
+    "check",
+    "chores",
+    "rebuild",
+    "status",
+    "sweep",
+    "trim",
+]

@@ -1,0 +1,136 @@
+"""Fill a new generation of keys beside the live one, switch to it, and remove the old."""
+
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db import Error, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from ..blocking import watch
+from ..conf import conf
+from ..index import IndexLost, IndexUnavailable, connection, layout
+from ..index.entries import FORMAT
+from ..index.partition import Partition
+from ..models import Generation, State, Title
+from . import titles
+from .replay import replay
+
+Progress = Callable[[int, int], object]
+
+# A build that has shown no sign of life for this long was killed.
+ABANDONED_SECONDS = 15
+# Every process has moved to the new generation by then.
+RETIRED_SECONDS = 1
+_SAMPLE = 20_000
+
+
+def rebuild(progress: Progress | None = None, *, alone: bool = False) -> int | None:
+    """Returns the number of titles indexed. `progress` is told of titles done and in all.
+
+    With `alone` it does nothing and returns None if another process is doing the same.
+    """
+    connection.ping(patient=True)
+    sweep()
+    parts = conf.PARTITIONS
+    bounds = layout.balanced_bounds(titles.sample(_SAMPLE), parts) if parts > 1 else []
+    with transaction.atomic():
+        state = State.lock()
+        lately = timezone.now() - timedelta(seconds=ABANDONED_SECONDS)
+        under_way = Generation.objects.filter(finished=False, touched_at__gt=lately)
+        if alone and under_way.filter(format=FORMAT, bulk_version=state.bulk_version).exists():
+            return None
+        generation = Generation.objects.create(
+            name=secrets.token_hex(4), format=FORMAT, bounds=bounds, bulk_version=state.bulk_version
+        )
+    try:
+        count = _fill(generation, state.batch, _Pulse(generation, progress))
+        replay(generation, patient=True)
+        switched = _switch(generation)
+    except BaseException:
+        with suppress(IndexUnavailable, Error):
+            Generation.objects.filter(pk=generation.pk).update(finished=True)
+            _remove(generation)
+        raise
+    if switched:
+        replay(generation, patient=True)  # What went to the old generation just before the switch.
+    watch.share()
+    return count
+
+
+class _Pulse:
+    """Reports progress, and shows other processes that the build is alive."""
+
+    def __init__(self, generation: Generation, progress: Progress | None) -> None:
+        self.row = Generation.objects.filter(pk=generation.pk)
+        self.progress = progress
+        self.total = Title.objects.live().count() if progress else 0
+        self.beat_at = time.monotonic()
+
+    def __call__(self, done: int) -> None:
+        if self.progress:
+            self.progress(done, max(done, self.total))
+        if time.monotonic() - self.beat_at > 2:
+            with suppress(Error):  # A long import may hold the lock.
+                self.row.update(touched_at=timezone.now())
+            self.beat_at = time.monotonic()
+
+
+def _fill(generation: Generation, position: int, pulse: _Pulse) -> int:
+    partitions = layout.partitions(generation.name, generation.bounds)
+    for partition in partitions:
+        partition.create(position)
+    count = 0
+    # Redis stores one page while Python folds the next.
+    with ThreadPoolExecutor(1) as sender:
+        sent: Sequence[Future[object]] = ()
+        for page in titles.all_entries():
+            commands = [list(partition.loading(page)) for partition in partitions]
+            for future in sent:
+                future.result()
+            sent = [
+                sender.submit(Partition.pipeline, *pair)
+                for pair in zip(partitions, commands, strict=True)
+            ]
+            count += len(page)
+            pulse(count)
+        for future in sent:
+            future.result()
+    for partition in partitions:
+        while not partition.grow():
+            pulse(count)
+    return count
+
+
+def _switch(generation: Generation) -> bool:
+    """Make it live, unless a build that began later has already finished."""
+    with transaction.atomic():
+        old = State.lock().live
+        now = timezone.now()
+        if not Generation.objects.filter(pk=generation.pk).update(finished=True, touched_at=now):
+            raise IndexLost("The rebuild stalled for so long that its keys were removed.")
+        if old and old.pk > generation.pk:
+            return False
+        Generation.objects.filter(pk=old and old.pk).update(touched_at=now)
+        State.set(live=generation)
+    return True
+
+
+def sweep() -> None:
+    """Remove the generations that were replaced or abandoned."""
+    now = timezone.now()
+    retired = Q(finished=True, touched_at__lt=now - timedelta(seconds=RETIRED_SECONDS))
+    abandoned = Q(touched_at__lt=now - timedelta(seconds=ABANDONED_SECONDS))
+    live = State.objects.filter(live__isnull=False).values("live")
+    for generation in Generation.objects.filter(retired | abandoned).exclude(pk__in=live):
+        _remove(generation)
+
+
+def _remove(generation: Generation) -> None:
+    for partition in layout.partitions(generation.name, generation.bounds):
+        partition.drop()
+    Generation.objects.filter(pk=generation.pk).delete()

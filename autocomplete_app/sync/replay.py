@@ -1,0 +1,55 @@
+"""Apply the log's batches to a generation, in order."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from ..index import IndexLost, IndexUnavailable, layout
+from ..index.partition import Partition
+from ..models import Change, Generation
+from . import log, titles
+
+# At least a whole batch, and one row more to show that it is whole.
+_PAGE = 2 * log.BATCH_SIZE
+
+
+def replay(generation: Generation, *, patient: bool = False, pages: int | None = None) -> bool:
+    """Bring each partition up to the newest batch, or by so many pages of the log nearer.
+
+    Returns whether all are there. Raises `IndexLost` if only a rebuild can help.
+    """
+    failure: IndexUnavailable | None = None
+    done = True
+    for partition in layout.partitions(generation.name, generation.bounds):
+        try:
+            steps = _steps(partition, patient)
+            done &= not any(number == pages for number, _ in enumerate(steps, 1))
+        except IndexUnavailable as error:  # The partitions on other nodes still get their share.
+            failure = failure if isinstance(failure, IndexLost) else error
+    if failure:
+        raise failure
+    return done
+
+
+def _steps(partition: Partition, patient: bool) -> Iterator[None]:
+    """Apply pages of the log, pausing after each one that may not be the last."""
+    position = partition.position(patient=patient)
+    while True:
+        rows = Change.objects.filter(batch__gt=position).order_by("batch")
+        page = list(rows.values_list("batch", "title_id")[:_PAGE])
+        if not log.reaches_back_to(position):
+            raise IndexLost("The index in Redis is foreign, or older than the log.")
+        batches = [(n, {id for _, id in found}) for n, found in groupby(page, lambda row: row[0])]
+        is_last = len(page) < _PAGE
+        batches = batches if is_last else batches[:-1]
+        # Read after their batches were stamped, so any later change comes in a later batch.
+        entries = titles.entries_of({id for _, ids in batches for id in ids})
+        for batch, ids in batches:
+            if position < batch:  # Or another process has applied it meanwhile.
+                changed = [entries[id] for id in ids]
+                position = partition.apply(position, batch, changed, patient=patient)
+                if position < batch:  # Redis has gone back in time.
+                    is_last = False
+                    break
+        if is_last:
+            return
+        yield

@@ -1,0 +1,42 @@
+"""Read titles from SQL as entries for the index."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.db.models import F
+
+from ..index.entries import Entry, Record
+from ..models import Title
+from ..models.records import scored_rows
+
+PAGE = 2000
+_IDS_PER_QUERY = 900
+
+
+def _entry(row: tuple[Any, ...]) -> Entry:
+    return Entry.of(Record._make(row[1:]), row[0])
+
+
+def entries_of(ids: Iterable[int]) -> dict[int, Entry]:
+    """These titles as they are now. One that is gone or hidden is to be removed."""
+    wanted = list(ids)
+    entries = {id: Entry.removal(id) for id in wanted}
+    for start in range(0, len(wanted), _IDS_PER_QUERY):
+        titles = Title.objects.live().filter(pk__in=wanted[start : start + _IDS_PER_QUERY])
+        entries.update((row[1], _entry(row)) for row in scored_rows(titles))
+    return entries
+
+
+def all_entries() -> Iterator[list[Entry]]:
+    """Every live title, in pages. No transaction stays open between them."""
+    titles, last = scored_rows(Title.objects.live().order_by("pk")), 0
+    while rows := list(titles.filter(pk__gt=last)[:PAGE]):
+        yield list(map(_entry, rows))
+        last = rows[-1][1]
+
+
+def sample(size: int) -> list[Entry]:
+    """About this many titles, spread over the catalogue."""
+    live = Title.objects.live()
+    every = live.count() // size + 1
+    return list(map(_entry, scored_rows(live.alias(rest=F("pk") % every).filter(rest=0))))
