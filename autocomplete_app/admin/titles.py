@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from .. import learning, mirror
 from ..blocking.filter import rule_for_title
 from ..models import BlockRule, Title
+from ..models.title import OWNER_FIELDS
 from ..moderation import finding, history, rules
 from .base import DESK_CSS, HistoryMixin, confirm, link_to
 from .title_filters import CategoryFilter, RuleFilter, SourceFilter, StatusFilter
@@ -58,7 +59,10 @@ class TitleAdmin(UploadMixin, HistoryMixin):
         css = DESK_CSS
 
     def get_readonly_fields(self, request: HttpRequest, obj: Title | None = None) -> list[str]:
-        return [*self.readonly_fields, *(mirror.mirrored_fields(obj) if obj else ())]
+        if not obj or not obj.source.startswith(Title.MODEL_PREFIX):
+            return [*self.readonly_fields]
+        # Where the model is not registered, nothing says which fields are its own.
+        return [*self.readonly_fields, *(mirror.mirrored_fields(obj) or OWNER_FIELDS)]
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Title], search_term: str
