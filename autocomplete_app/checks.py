@@ -1,0 +1,131 @@
+"""System checks. None of them connects to a server, so `migrate` and tests run without Redis."""
+
+import difflib
+import math
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, get_type_hints
+
+from django.conf import settings
+from django.core.checks import CheckMessage, Error, Warning, register
+from django.core.exceptions import ImproperlyConfigured
+
+from .conf import MATCH_MODES, Conf, cache_alias, conf
+from .learning.visitors import parse_rate
+
+_KINDS = get_type_hints(Conf)
+_AT_LEAST_ONE = ("PARTITIONS", "SEARCH_SAMPLE", "MIN_VISITORS")
+_ORIGIN = re.compile(r"https?://[^/?#\sA-Z*]+")
+
+
+def _check(*, deploy: bool = False) -> Callable[[Callable[[], Iterator[CheckMessage]]], object]:
+    return lambda find: register(lambda **_: list(find()), "autocomplete", deploy=deploy)
+
+
+@_check()
+def _redis_connection() -> Iterator[CheckMessage]:
+    alias = cache_alias()
+    cache = settings.CACHES.get(alias, {})
+    if "django_redis" not in str(cache.get("BACKEND")):
+        yield Warning(
+            f"The cache {alias!r} is not a django-redis connection, so suggestions come from SQL "
+            "and match only the start of a title.",
+            hint='Add CACHES["autocomplete"] with the BACKEND "django_redis.cache.RedisCache".',
+            id="autocomplete.W001",
+        )
+    elif alias == "default" or any(
+        name != alias and other.get("LOCATION") == cache.get("LOCATION")
+        for name, other in settings.CACHES.items()
+    ):
+        yield Warning(
+            "The index shares its Redis database with a cache, so cache.clear() wipes it. "
+            "Suggestions then come from SQL until the worker has rebuilt it.",
+            hint='Give CACHES["autocomplete"] a database number of its own, such as /1.',
+            id="autocomplete.W002",
+        )
+
+
+@_check()
+def _database() -> Iterator[CheckMessage]:
+    database = settings.DATABASES.get("default", {})
+    engine, options = database.get("ENGINE", ""), database.get("OPTIONS", {})
+    if re.search("mysql|oracle", engine):
+        yield Warning(
+            "Autocomplete works on SQLite and PostgreSQL only.",
+            hint="Make one of those the default database.",
+            id="autocomplete.W003",
+        )
+    mode = str(options.get("transaction_mode")).upper()
+    if "sqlite" in engine and mode not in ("IMMEDIATE", "EXCLUSIVE"):
+        yield Warning(
+            'On SQLite, clicks that arrive together can fail with "database is locked".',
+            hint='Set the database\'s OPTIONS to {"transaction_mode": "IMMEDIATE", '
+            '"init_command": "PRAGMA journal_mode=WAL"}.',
+            id="autocomplete.W004",
+        )
+
+
+@_check()
+def _setting_names() -> Iterator[CheckMessage]:
+    known = [f"AUTOCOMPLETE_{name}" for name in (*_KINDS, "DATA_DIR")]
+    for name in dir(settings):
+        if name.startswith("AUTOCOMPLETE_") and name not in known:
+            yield Warning(
+                f"{name} is not a setting of Autocomplete.",
+                hint=f"Did you mean {difflib.get_close_matches(name, known, 1, 0)[0]}?",
+                id="autocomplete.W005",
+            )
+
+
+@_check()
+def _setting_values() -> Iterator[CheckMessage]:
+    for name in _KINDS:
+        if wanted := _wanted(name, getattr(conf, name)):
+            yield Error(
+                f"AUTOCOMPLETE_{name} is not valid.",
+                hint=f"Make it {wanted}.",
+                id="autocomplete.E001",
+            )
+
+
+@_check(deploy=True)
+def _proxies() -> Iterator[CheckMessage]:
+    if settings.SECURE_PROXY_SSL_HEADER and not conf.TRUSTED_PROXIES:
+        yield Warning(
+            "The site is behind a proxy, so all visitors count as one and share one rate limit.",
+            hint="Set AUTOCOMPLETE_TRUSTED_PROXIES to the number of proxies in front.",
+            id="autocomplete.W006",
+        )
+
+
+def _wanted(name: str, value: Any) -> str:
+    """What the setting should be, or nothing if it is that."""
+    kind = _KINDS[name]
+    if kind is bool:
+        good, wanted = isinstance(value, bool), "True or False"
+    elif kind in (int, float):
+        least = int(name in _AT_LEAST_ONE)
+        good = type(value) in (int, kind) and least <= value < math.inf
+        wanted = f"a {'whole ' * (kind is int)}number, {least} or more"
+    elif name == "MATCH":
+        good, wanted = value in MATCH_MODES, " or ".join(map(repr, MATCH_MODES))
+    elif name.endswith("_RATE"):
+        good, wanted = _is_rate(value), "a rate such as '60/min', or '' for no limit"
+    elif name == "NAMESPACE":
+        good = isinstance(value, str) and bool(re.fullmatch(r"[\w.:-]*", value, re.ASCII))
+        wanted = "a name of letters, digits and . : - _"
+    elif name == "ALLOWED_ORIGINS":
+        good = isinstance(value, list | tuple | set) and all(
+            _ORIGIN.fullmatch(str(origin)) for origin in value
+        )
+        wanted = "a list of origins such as 'https://shop.example', in lower case and with no path"
+    else:
+        good, wanted = kind is not str or isinstance(value, str), "a text"
+    return "" if good else wanted
+
+
+def _is_rate(value: object) -> bool:
+    try:
+        return not value or bool(parse_rate(str(value)))
+    except ImproperlyConfigured:
+        return False

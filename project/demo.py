@@ -6,6 +6,7 @@ from pathlib import Path
 from django.contrib.auth.models import Group, User
 
 from autocomplete_app import files, learning, moderation, sync
+from autocomplete_app.moderation import group
 
 from .environment import kept_secret
 from .stores import data_folder
@@ -33,7 +34,7 @@ def add_moderator() -> str:
     user, _ = User.objects.update_or_create(
         username=MODERATOR, defaults={"is_staff": True, "is_active": True}
     )
-    user.groups.add(Group.objects.get(name="Moderators"))
+    user.groups.add(Group.objects.get(name=group.NAME))
     if not user.check_password(password):
         user.set_password(password)
         user.save()

@@ -118,9 +118,6 @@ def redis_cache(folder: Path) -> dict[str, Any]:
             "SENTINEL_KWARGS": {
                 "password": read("REDIS_SENTINEL_PASSWORD", str, None),
                 "ssl": url.startswith("rediss:"),
-                "socket_timeout": 0.2,
-                "socket_connect_timeout": 0.2,
-                "retry": None,
             },
         }
     return {

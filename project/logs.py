@@ -8,10 +8,7 @@ from django.conf import settings
 
 class PlainFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        if settings.DEBUG:
-            text = super().format(record)
-        else:
-            text = _message(record) + _trace(record)
+        text = super().format(record) if settings.DEBUG else _message(record) + _trace(record)
         return f"{self.formatTime(record)} {record.levelname} {record.name}: {text}"
 
 

@@ -52,6 +52,8 @@ def _start(program: str, folder: Path) -> Child:
         "stop-writes-on-bgsave-error": "no",
         "shutdown-on-sigterm": "force",
         "loglevel": "warning",
+        # Otherwise Redis overwrites its command line, which tells an operator whose it is.
+        "set-proc-title": "no",
     }
     words = [word for name, value in options.items() for word in (f"--{name}", value)]
     with (folder / LOG).open("a") as log:

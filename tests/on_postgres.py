@@ -1,4 +1,4 @@
-"""`python -m tests.on_postgres [pytest's arguments]` runs the tests on a PostgreSQL of their own."""
+"""`python -m tests.on_postgres [ARGUMENTS]` runs pytest on a PostgreSQL of its own."""
 
 import os
 import subprocess

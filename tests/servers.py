@@ -153,3 +153,12 @@ class Postgres(Server):
     def answers(self):
         command = [self.bin / "pg_isready", "-q", "-h127.0.0.1", f"-p{self.port}", "-Utests"]
         return subprocess.run(command).returncode == 0
+
+
+def certificate(folder):
+    """Paths of a new self-signed certificate for 127.0.0.1, and of its key."""
+    paths = folder / "certificate.pem", folder / "key.pem"
+    command = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=tests"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", paths[0], "-keyout", paths[1]]
+    subprocess.run([program("openssl"), *command.split(), *names], check=True, capture_output=True)
+    return paths

@@ -1,0 +1,1 @@
+"""The worker, and what an operator can see of an install."""
