@@ -1,0 +1,67 @@
+"""What a visitor can do with a result, with or without JavaScript: open it, or report it."""
+
+import logging
+
+from django.db import Error
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST, require_safe
+
+from .. import learning, moderation, suggest
+from ..conf import MAX_QUERY_LENGTH, conf
+from ..learning import visitors
+from ..models import Title
+from .base import Refusal, public_page
+from .query import Query
+from .rows import web_address
+
+logger = logging.getLogger(__name__)
+
+
+def _gone() -> Refusal:
+    return Refusal(404, _("That title is no longer here"), _("Try searching for it again."))
+
+
+def _count(request: HttpRequest, title_id: int) -> None:
+    """A selection that may not or cannot be counted must not keep the visitor from the title."""
+    purpose = request.headers.get("Sec-Purpose", request.headers.get("Purpose", ""))
+    if request.method == "HEAD" or "prefetch" in purpose or visitors.is_cross_site(request):
+        return
+    if visitors.throttle(request, "write", conf.WRITE_RATE):
+        return
+    try:
+        learning.record_selection(title_id, visitor=visitors.visitor_of(request))
+    except (Error, Title.DoesNotExist) as error:
+        logger.warning("A selection was not counted: %s", type(error).__name__)
+
+
+@public_page
+@require_safe
+def open_result(request: HttpRequest, title_id: int) -> HttpResponse:
+    query = Query.of(request)
+    # Asking for the results again passes the filter, and works with either store down.
+    found = suggest.results(query.text, category=query.category)
+    title = next((suggestion for suggestion in found if suggestion.id == title_id), None)
+    if title is None:
+        raise _gone()
+    _count(request, title_id)
+    own_results = query.link(q=title.title[:MAX_QUERY_LENGTH], page=1, picked=title_id)
+    return HttpResponseRedirect(web_address(title.url) or own_results)
+
+
+@public_page
+@csrf_exempt  # A token would need a cookie for every visitor. The sender is checked instead.
+@require_POST
+def report_result(request: HttpRequest, title_id: int) -> HttpResponse:
+    query = Query.of(request)
+    if visitors.is_cross_site(request):
+        raise Refusal(403, _("That report was not sent"), _("Report it from the results page."))
+    if wait := visitors.throttle(request, "report", conf.REPORT_RATE):
+        advice = _("The limit is %(rate)s. Please try again later.") % {"rate": conf.REPORT_RATE}
+        raise Refusal(429, _("Too many reports"), advice, retry_after=wait)
+    try:
+        moderation.report_title(title_id, visitors.visitor_of(request))
+    except Title.DoesNotExist:
+        raise _gone() from None
+    return HttpResponseRedirect(query.link(reported=title_id), status=303)

@@ -1,0 +1,172 @@
+"""The widget on a site of another origin, which knows nothing of Django."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import expect
+
+from .box import Box, add, assert_counted, eventually
+
+FORM = '<form action="/find"><input name="s" aria-label="Find" data-autocomplete="ROOT" {}></form>'
+SCRIPT = '<script src="ROOT/static/autocomplete/autocomplete.js" defer></script>'
+MAPLE = ["Maple Desk", "Maple Shelf"]
+
+
+class Site(BaseHTTPRequestHandler):
+    def do_GET(self):
+        image = self.path.endswith(".svg")
+        body = '<svg xmlns="http://www.w3.org/2000/svg"/>' if image else self.server.html
+        self.send_response(200)
+        self.send_header("Content-Type", "image/svg+xml" if image else "text/html; charset=utf-8")
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def site():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def visit(page, site, live_server, settings):
+    settings.AUTOCOMPLETE_ALLOWED_ORIGINS = [site.url]
+    settings.AUTOCOMPLETE_REPEAT_WINDOW = 0
+    add(*MAPLE, category="furniture")
+
+    def open_site(body):
+        html = f'<!doctype html><html lang="en"><title>Shop</title><main><h1>Shop</h1>{body}</main>'
+        site.html = (html + SCRIPT).replace("ROOT", live_server.url)
+        page.goto(site.url)
+        return Box(page)
+
+    return open_site
+
+
+def test_enter_submits_the_sites_own_form_and_counts_one_search(visit, site, assert_accessible):
+    box = visit(FORM.format(""))
+    box.type("map", MAPLE)
+    expect(box.rows.first).to_have_css("cursor", "pointer")  # The script brought its styles.
+    assert_accessible(box.page)
+    box.press("Enter")
+    box.page.wait_for_url(f"{site.url}/find?s=map")
+    assert_counted(box.page, {}, 1)
+
+
+def test_a_pick_submits_the_sites_own_form_and_counts_no_search(visit, site):
+    box = visit(FORM.format(""))
+    box.type("map", MAPLE)
+    box.rows.last.click()
+    box.page.wait_for_url(f"{site.url}/find?s=Maple+Shelf")
+    assert_counted(box.page, {"Maple Shelf": 1}, 0)
+
+
+def test_a_site_that_counts_its_own_searches_is_told_of_a_pick(visit, site):
+    [oak] = add("Oak")
+    box = visit(FORM.format('data-searches="server"'))
+    box.type("map", MAPLE)
+    box.press("Enter")
+    box.page.wait_for_url(f"{site.url}/find?s=map")
+    box.type("oa", ["Oak"])
+    box.rows.first.click()
+    box.page.wait_for_url(f"{site.url}/find?s=Oak&picked={oak.pk}")
+    assert_counted(box.page, {"Oak": 1}, 0)
+
+
+def test_a_field_without_a_form_opens_the_apps_results_page(visit):
+    box = visit('<input aria-label="Find" data-autocomplete="ROOT">')
+    box.type("map", MAPLE)
+    box.press("Enter")
+    expect(box.page.get_by_role("heading")).to_have_text("Results for “map”")
+    assert_counted(box.page, {}, 1)
+
+
+def test_an_origin_that_is_not_allowed_keeps_a_plain_search_box(visit, site, settings):
+    settings.AUTOCOMPLETE_ALLOWED_ORIGINS = []
+    box = visit(FORM.format(""))
+    box.page.evaluate("addEventListener('autocomplete:error', () => window.failed = true)")
+    box.field.fill("map")
+    eventually(box.page, lambda: box.page.evaluate("window.failed"), True)
+    box.assert_shut()
+    box.press("Enter")
+    box.page.wait_for_url(f"{site.url}/find?s=map")
+    assert_counted(box.page, {}, 0)
+
+
+def test_relative_images_and_links_belong_to_the_site(visit, site):
+    add("Oak", image="/oak.svg", url="/products/oak")
+    box = visit(FORM.format(""))
+    box.type("oak", ["Oak"])
+    expect(box.rows.locator("img")).to_have_attribute("src", f"{site.url}/oak.svg")
+    expect(box.rows.locator("img")).to_be_visible()
+    box.rows.first.click()
+    box.page.wait_for_url(f"{site.url}/products/oak")
+
+
+def test_variables_theme_it_and_attributes_translate_it(visit):
+    theme = "<style>form { --autocomplete-background: rgb(1, 2, 3) }</style>"
+    box = visit(theme + FORM.format('data-text-many="{count} gợi ý" data-text-list="Gợi ý"'))
+    box.type("map", MAPLE)
+    listbox = box.page.get_by_role("listbox", name="Gợi ý")
+    expect(listbox).to_have_css("background-color", "rgb(1, 2, 3)")
+    expect(box.status).to_have_text("2 gợi ý")
+
+
+def test_events_let_a_site_draw_rows_and_take_over_a_pick(visit, site):
+    box = visit(FORM.format(""))
+    box.page.evaluate("""() => {
+        window.heard = [];
+        for (const name of ["open", "results", "close", "pick"])
+            addEventListener(`autocomplete:${name}`, () => heard.push(name));
+        addEventListener("autocomplete:pick", event => event.preventDefault());
+        addEventListener("autocomplete:row", ({ detail: { row, suggestion } }) =>
+            row.replaceChildren(suggestion.title.toUpperCase()));
+    }""")
+    box.field.fill("map")
+    expect(box.rows).to_have_text(["MAPLE DESK", "MAPLE SHELF"])
+    box.rows.first.click()
+    assert_counted(box.page, {"Maple Desk": 1}, 0)
+    assert box.page.evaluate("heard") == ["open", "results", "close", "pick"]
+    assert box.page.url == f"{site.url}/"
+
+
+def test_several_boxes_keep_their_own_options(visit):
+    add("Map of Peru", category="books")
+    books, first = FORM.format('data-category="books"'), FORM.format('data-limit="1"')
+    page = visit(f'<div id="a">{books}</div>{SCRIPT}<div id="b">{first}</div>').page
+    assert page.locator(".autocomplete-list").count() == 2
+    Box(page, "#a").type("map", ["Map of Peru"])
+    Box(page, "#b").type("maple", ["Maple Desk"])
+    Box(page, "#a").assert_shut()
+
+
+def test_boxes_may_be_added_restored_and_removed_later(visit, live_server):
+    box = visit('<div id="slot"></div>')
+    slot, lists = box.page.locator("#slot"), box.page.locator(".autocomplete-list")
+    form = FORM.format("").replace("ROOT", live_server.url)
+    slot.evaluate("(slot, html) => slot.innerHTML = html", form)
+    box.type("map", MAPLE)
+    slot.evaluate("slot => slot.innerHTML = slot.innerHTML")  # As a history snapshot comes back.
+    box.type("maple s", ["Maple Shelf"])
+    expect(lists).to_have_count(1)
+    box.field.evaluate("field => field.remove()")
+    expect(lists).to_have_count(0)
+
+
+def test_the_list_escapes_a_clipping_parent_and_follows_the_field(visit):
+    clip = "margin: 60vh 100px 200vh; overflow: hidden; height: 30px; transform: scale(1)"
+    box = visit(f'<div style="{clip}">{FORM.format("")}</div>')
+    box.page.evaluate("scrollTo(0, 200)")
+    box.type("map", MAPLE)
+    field, listbox = box.field.bounding_box(), box.page.get_by_role("listbox").bounding_box()
+    assert listbox["x"] == pytest.approx(field["x"], abs=1)
+    assert 0 < listbox["y"] - field["y"] - field["height"] < 10
+    box.page.mouse.click(listbox["x"] + 50, listbox["y"] + listbox["height"] - 20)
+    assert_counted(box.page, {"Maple Shelf": 1}, 0)

@@ -1,0 +1,40 @@
+import gzip
+from pathlib import Path
+
+import pytest
+from django.contrib.staticfiles import finders
+from django.template import Context, Template
+
+
+def draw(arguments="", **context):
+    tag = "{% load autocomplete %}{% autocomplete " + arguments + " %}"
+    return Template(tag).render(Context(context))
+
+
+def test_the_tag_alone_is_a_whole_search_box():
+    html = draw()
+    for part in [
+        'action="/search/"',
+        'data-autocomplete="/"',
+        "autocomplete.js",
+        "autocomplete.css",
+    ]:
+        assert part in html
+
+
+def test_arguments_become_escaped_attributes():
+    html = draw('action="/find/" name="s" limit=8 min_length=0 category=text value=text', text='"<')
+    assert 'action="/find/"' in html
+    assert 'name="s" value="&quot;&lt;"' in html
+    assert 'data-category="&quot;&lt;" data-limit="8" data-min-length="0"' in html
+
+
+@pytest.mark.parametrize("argument", ["limit=21", "limit='many'", "match='fuzzy'"])
+def test_an_argument_that_the_api_would_refuse_fails_at_once(argument):
+    with pytest.raises(ValueError, match=argument.partition("=")[0]):
+        draw(argument)
+
+
+def test_the_script_stays_under_five_kilobytes_gzipped():
+    script = Path(finders.find("autocomplete/autocomplete.js")).read_bytes()
+    assert len(gzip.compress(script)) < 5000
