@@ -1,0 +1,17 @@
+"""The token API: titles and rules, for other back ends."""
+
+from django.urls import path
+
+from ..openapi import views as openapi
+from .bulk import BulkTitlesView
+from .rules import RulesView, RuleView
+from .titles import TitlesView, TitleView
+
+urlpatterns = [
+    path("api/v1/titles/", TitlesView.as_view(), name="titles"),
+    path("api/v1/titles/bulk/", BulkTitlesView.as_view(), name="titles-bulk"),
+    path("api/v1/titles/<int:id>/", TitleView.as_view(), name="title"),
+    path("api/v1/block-rules/", RulesView.as_view(), name="block-rules"),
+    path("api/v1/block-rules/<int:id>/", RuleView.as_view(), name="block-rule"),
+    *openapi.urlpatterns,
+]

@@ -1,0 +1,79 @@
+"""Add or update many titles by key, all or nothing."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from ...mirror import store
+from ...models import Title
+from ...moderation import history
+from ..limits import MAX_ROWS
+from .access import require
+from .fields import check_source, text_field
+from .titles import SOURCE, TitleSerializer
+from .views import TokenView
+
+
+class RowSerializer(TitleSerializer):
+    key = text_field(Title, "key", required=True)
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        fields["title"].required = False  # Only a new title needs one.
+        return fields
+
+
+class BulkTitlesView(TokenView):
+    model = Title
+
+    def post(self, request: Request) -> Response:
+        require(request, Title, "add", "change")
+        source = request.query_params.get("source", SOURCE)
+        check_source(source)
+        rows = _checked(self.body(), source)
+        with self.writing():
+            plan = store.plan(source, rows)
+            _refuse(
+                {
+                    str(position): {"title": [_("A new title needs this field.")]}
+                    for position, (key, values) in enumerate(rows.items())
+                    if key in plan.new and "title" not in values
+                }
+            )
+            store.apply(plan)
+            counts = {"added": len(plan.new), "updated": len(plan.changed)}
+            if keys := plan.written():
+                text = _("%(source)s: %(added)d added, %(updated)d updated. Keys: %(keys)s")
+                facts = {**counts, "source": source, "keys": history.listing(keys, len(keys))}
+                history.record(request.user, _("Stored titles by API"), text % facts)
+        return Response({**counts, "unchanged": len(rows) - len(keys)})
+
+
+def _checked(body: object, source: str) -> dict[str, dict[str, Any]]:
+    """The rows by key. Errors are named by each row's position, from 0."""
+    if not isinstance(body, list) or len(body) > MAX_ROWS:
+        cause = _("Send a JSON list of at most %d titles.") % MAX_ROWS
+        raise serializers.ValidationError({"detail": cause})
+    serializer = RowSerializer()
+    rows: dict[str, dict[str, Any]] = {}
+    errors: dict[str, Any] = {}
+    for position, row in enumerate(body):
+        try:
+            values = serializer.run_validation(row)
+            if values.pop("source", source) != source:
+                _refuse({"source": [_("Name the source in the address, as ?source=.")]})
+            if (key := values.pop("key")) in rows:
+                _refuse({"key": [_("An earlier row has this key.")]})
+            rows[key] = values
+        except serializers.ValidationError as error:
+            errors[str(position)] = error.detail
+    _refuse(errors)
+    return rows
+
+
+def _refuse(errors: dict[str, Any]) -> None:
+    if errors:
+        raise serializers.ValidationError(errors)

@@ -1,0 +1,75 @@
+"""Titles, one at a time."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from ... import mirror
+from ...files.options import DEFAULT_SOURCE
+from ...models import Title, validators
+from .fields import AliasesField, StrictSerializer, check_source, text_field
+from .views import CollectionView, Conflict, ItemView, PageSerializer, TokenView
+
+# That of a file imported without `--source`, so that the same keys name the same titles.
+SOURCE = Title.IMPORT_PREFIX + DEFAULT_SOURCE
+
+
+class TitleSerializer(StrictSerializer):
+    id = serializers.IntegerField(read_only=True)
+    key = text_field(Title, "key")
+    title = text_field(Title, "title", required=True)
+    detail = text_field(Title, "detail")
+    url = text_field(Title, "url")
+    image = text_field(Title, "image")
+    category = text_field(Title, "category")
+    popularity = serializers.FloatField(required=False, validators=[validators.validate_popularity])
+    aliases = AliasesField(required=False)
+    source = serializers.CharField(required=False)  # type: ignore[assignment]
+    hidden = serializers.BooleanField(required=False)
+    picks = serializers.FloatField(read_only=True)
+    live = serializers.BooleanField(read_only=True)
+
+
+class TitlePageSerializer(PageSerializer):
+    source = serializers.CharField(required=False)  # type: ignore[assignment]
+    key = serializers.CharField(required=False)
+
+
+class TitlesBase(TokenView):
+    model = Title
+    serializer_class = TitleSerializer
+
+    def store(self, row: Title, values: dict[str, Any]) -> None:
+        if locked := [name for name in mirror.mirrored_fields(row) if name in values]:
+            cause = _("This field mirrors the site's own data. Change it there.")
+            raise serializers.ValidationError({name: [cause] for name in locked})
+        if row.pk is None:
+            values = {"source": SOURCE, **values}
+        if "source" in values:
+            check_source(values["source"])
+        source, key = values.get("source", row.source), values.get("key", row.key)
+        if _with_key(Title.objects.filter(source=source), key).exclude(pk=row.pk).exists():
+            raise Conflict({"key": [_("Another title of this source has this key.")]})
+        super().store(row, values)
+
+
+def _with_key(titles: QuerySet[Title], key: str) -> QuerySet[Title]:
+    # `key__gt` repeats the unique index's condition, without which SQLite does not use it.
+    return titles.filter(key=key, key__gt="")
+
+
+class TitlesView(TitlesBase, CollectionView):
+    page_class = TitlePageSerializer
+
+    def filtered(self, filters: dict[str, Any]) -> QuerySet[Any]:
+        titles = super().filtered(filters)
+        return _with_key(titles, filters["key"]) if "key" in filters else titles
+
+
+class TitleView(TitlesBase, ItemView):
+    def remove(self, row: Title) -> None:
+        if mirror.mirrored_fields(row) and not row.absent:
+            raise Conflict(_("This title mirrors the site's own data. Hide it instead."))
+        row.delete()

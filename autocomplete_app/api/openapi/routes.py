@@ -1,0 +1,169 @@
+"""The routes, with paths relative to wherever the site includes them."""
+
+from ...conf import DEFAULT_LIMIT, MATCH_MODES, MAX_LIMIT
+from ..limits import MAX_PAGE_SIZE, MAX_ROWS, PAGE_SIZE
+from .shapes import ID, QUERY, SCHEMAS, SOURCE, Json, list_of, of, ref
+
+_ERRORS = {
+    400: "A value is wrong or past a limit.",
+    401: "The token is missing or not valid.",
+    403: "The token lacks a permission, or the page's origin is not allowed.",
+    404: "Nothing has this id.",
+    409: "It conflicts with what is stored.",
+    413: "The body is too large.",
+    415: "The body is not JSON.",
+    429: "Too many requests. Wait for `Retry-After` seconds.",
+    503: "A store is out of reach. Try again.",
+}
+_BODY_ERRORS = (400, 413, 415)
+_TOKEN = [{"token": list[str]()}]
+
+
+def _content(schema: Json, media_type: str = "application/json") -> Json:
+    return {"content": {media_type: {"schema": schema}}}
+
+
+def _answer(description: str, name: str = "") -> Json:
+    return {"description": description, **(_content(ref(name)) if name else {})}
+
+
+def _query(name: str, schema: Json, description: str) -> Json:
+    return {"name": name, "in": "query", "description": description, "schema": schema}
+
+
+def _operation(
+    name: str, summary: str, answers: dict[int, Json], *errors: int, body: Json | None = None
+) -> Json:
+    errors += _BODY_ERRORS if body else ()
+    responses = {code: _answer(_ERRORS[code], "Error") for code in errors} | answers
+    return {
+        "operationId": name,
+        "summary": summary,
+        **({"requestBody": {"required": True, **_content(body)}} if body else {}),
+        "responses": {str(code): responses[code] for code in sorted(responses)},
+    }
+
+
+def _visitor_post(name: str, summary: str, shape: str, *errors: int) -> Json:
+    stored = {204: _answer("Stored, or a repeat that does not count.")}
+    operation = _operation(name, summary, stored, 403, 429, 503, *errors, body=ref(shape))
+    return {"post": operation | {"tags": ["Visitors"]}}
+
+
+def _guarded(tag: str, operation: Json, *parameters: Json) -> Json:
+    refusals = {str(code): _answer(_ERRORS[code], "Error") for code in (401, 403, 503)}
+    extra = {"tags": [tag], "security": _TOKEN, "parameters": list(parameters)}
+    return operation | extra | {"responses": operation["responses"] | refusals}
+
+
+def _resource(path: str, shape: str, *filters: Json) -> Json:
+    noun, tag, new = shape.lower(), f"{shape}s", ref(f"New{shape}")
+    one = {200: _answer(f"The {noun}.", shape)}
+    page = {200: _answer("One page, by rising id.", f"{shape}Page")}
+    added = {201: _answer(f"The new {noun}.", shape)}
+    size = of("integer", minimum=1, maximum=MAX_PAGE_SIZE, default=PAGE_SIZE)
+    paging = (
+        _query("after", of("integer", format="int64", minimum=0), "Only ids above this one."),
+        _query("limit", size, "Rows on a page."),
+    )
+    keeps = "Fields that are not sent stay as they are."
+    item = {
+        "get": _operation(f"get{shape}", f"Read a {noun}", one, 404),
+        "put": _operation(f"put{shape}", f"Update a {noun}", one, 404, 409, body=new)
+        | {"description": keeps},
+        "patch": _operation(
+            f"patch{shape}", f"Change part of a {noun}", one, 404, 409, body=ref(f"{shape}Change")
+        ),
+        "delete": _operation(
+            f"delete{shape}", f"Delete a {noun}", {204: _answer("Gone.")}, 404, 409
+        ),
+    }
+    by_id = {"name": "id", "in": "path", "required": True, "schema": ID}
+    listing = _operation(f"list{tag}", f"List {noun}s", page, 400)
+    return {
+        path: {
+            "get": _guarded(tag, listing, *paging, *filters),
+            "post": _guarded(tag, _operation(f"add{shape}", f"Add a {noun}", added, 409, body=new)),
+        },
+        path + "{id}/": {method: _guarded(tag, item[method], by_id) for method in item},
+    }
+
+
+def _suggestions() -> Json:
+    content = {
+        **_content(ref("Suggestions"))["content"],
+        **_content(ref("OpenSearchSuggestions"), "application/x-suggestions+json")["content"],
+    }
+    answers = {200: {"description": "The best titles, in order.", "content": content}}
+    limit = of("integer", minimum=1, maximum=MAX_LIMIT, default=DEFAULT_LIMIT)
+    return _operation("suggest", "Suggest titles for typed text", answers, 400, 503) | {
+        "tags": ["Visitors"],
+        "parameters": [
+            _query("q", QUERY, "The typed text. Without it, the most popular titles."),
+            _query("limit", limit, "How many titles."),
+            _query("category", of("string", maxLength=100), "Only titles of this category."),
+            _query("match", of("string", enum=list(MATCH_MODES)), "The default is a setting."),
+            _query("format", of("string", enum=["json", "opensearch"]), "For an address bar."),
+        ],
+    }
+
+
+def _bulk() -> Json:
+    stored = {200: _answer("Every row is stored.", "Stored")}
+    rows = list_of(ref("TitleRow"), maxItems=MAX_ROWS)
+    operation = _operation("storeTitles", "Add or update titles by key", stored, 409, body=rows)
+    operation["description"] = (
+        "All or nothing. A new row needs a `title`. Errors are named by the row's position."
+    )
+    return _guarded("Titles", operation, _query("source", SOURCE, "By default, `import:default`."))
+
+
+def _operations() -> Json:
+    states = {
+        200: _answer("Suggestions are served: `ok`, or `degraded` without a store.", "Health"),
+        503: _answer("Nothing can be suggested.", "Health"),
+    }
+    figures = {
+        200: {"description": "Prometheus text.", **_content(of("string"), "text/plain")},
+        401: _answer("The token is wrong."),
+        404: _answer("No token is configured."),
+    }
+    tags = {"tags": ["Operations"]}
+    metrics = _operation("metrics", "Read the metrics", figures) | {"security": [{"metrics": []}]}
+    return {
+        "/health/": {"get": _operation("health", "Check the service", states) | tags},
+        "/metrics": {"get": metrics | tags},
+    }
+
+
+def document(prefix: str) -> Json:
+    def bearer(description: str) -> Json:
+        return of("http", description, scheme="bearer")
+
+    return {
+        "openapi": "3.0.3",
+        "info": {"title": "Autocomplete API", "version": "1"},
+        "servers": [{"url": prefix.rstrip("/") or "/"}],
+        "paths": {
+            "/api/v1/suggestions/": {"get": _suggestions()},
+            "/api/v1/selections/": _visitor_post("select", "Count a selection", "Selection", 404),
+            "/api/v1/searches/": _visitor_post("search", "Count a submitted search", "Search"),
+            "/api/v1/reports/": _visitor_post("report", "Report a title", "Report", 404),
+            **_resource(
+                "/api/v1/titles/",
+                "Title",
+                _query("source", of("string"), "Only titles of this source."),
+                _query("key", of("string"), "Only titles with this key."),
+            ),
+            "/api/v1/titles/bulk/": {"post": _bulk()},
+            **_resource("/api/v1/block-rules/", "Rule"),
+            **_operations(),
+        },
+        "components": {
+            "schemas": SCHEMAS,
+            "securitySchemes": {
+                "token": bearer("From API tokens in admin, or the command `autocomplete_token`."),
+                "metrics": bearer("The setting `AUTOCOMPLETE_METRICS_TOKEN`."),
+            },
+        },
+    }

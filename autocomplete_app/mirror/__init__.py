@@ -1,0 +1,19 @@
+"""Keep titles in step with rows that are kept elsewhere, above all a site's own models."""
+
+from .backfill import prune, sync
+from .deferred import chores
+from .reconcile import Outcome
+from .registry import Registration, mirrored_fields, registrations
+from .watching import connect, register
+
+__all__ = [
+    "Outcome",
+    "Registration",
+    "chores",
+    "connect",
+    "mirrored_fields",
+    "prune",
+    "register",
+    "registrations",
+    "sync",
+]

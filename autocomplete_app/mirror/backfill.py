@@ -1,0 +1,52 @@
+"""Mirror many rows at once: the first fill, and repairs after writes that sent no signals."""
+
+import logging
+from collections.abc import Callable
+
+from ..models import Title
+from .reconcile import CHUNK, Outcome, reconcile
+from .registry import Registration, Rows, as_queryset, registrations
+from .watching import family
+
+logger = logging.getLogger(__name__)
+
+
+def sync(rows: Rows, progress: Callable[[int, int], object] | None = None) -> Outcome:
+    """Mirror these rows, and withdraw every title whose row has left the registered queryset.
+
+    Each chunk commits by itself, so the site keeps writing and a stopped run loses nothing.
+    """
+    queryset = as_queryset(rows)
+    concerned = [r for r in registrations.values() if queryset.model in family(r.model)]
+    if not concerned:
+        raise ValueError(f"{queryset.model._meta.label} is not registered for autocomplete.")
+    outcome = Outcome()
+    for registration in concerned:
+        keys = _keys(registration, rows)
+        for start in range(0, len(keys), CHUNK):
+            reconcile(registration, keys[start : start + CHUNK], outcome)
+            if progress:
+                progress(min(start + CHUNK, len(keys)), len(keys))
+    if failed := len(outcome.failed):
+        logger.warning("Rows of %s that are not mirrored: %d.", queryset.model._meta.label, failed)
+    return outcome
+
+
+def _keys(registration: Registration, rows: Rows) -> list[str]:
+    present = registration.keys_of(registration.queryset())
+    asked = present if isinstance(rows, type) else registration.keys_of(as_queryset(rows))
+    # A queryset cannot name the rows that have left it, so they are always looked for.
+    known = {*present, *asked}
+    shown = Title.objects.filter(source=registration.source, absent=False)
+    departed = [key for key in shown.values_list("key", flat=True).iterator() if key not in known]
+    return [key for key in (*departed, *asked) if key]
+
+
+def prune(registration: Registration) -> int:
+    """Delete withdrawn titles whose rows no longer exist at all, with their picks and pins."""
+    withdrawn = Title.objects.filter(source=registration.source, absent=True)
+    existing = set(registration.keys_of(registration.table()))
+    gone = [pk for pk, key in withdrawn.values_list("pk", "key").iterator() if key not in existing]
+    for start in range(0, len(gone), CHUNK):
+        withdrawn.filter(pk__in=gone[start : start + CHUNK]).delete()
+    return len(gone)

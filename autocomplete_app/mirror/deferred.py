@@ -1,0 +1,75 @@
+"""Mirror changed rows once the site has committed. What would make it wait goes to the worker."""
+
+import logging
+from collections.abc import Collection, Iterable
+from functools import partial
+from weakref import WeakKeyDictionary
+
+from django.db import connection, connections, transaction
+
+from ..models import Unmirrored
+from .reconcile import CHUNK, Outcome, log_failures, reconcile
+from .registry import Registration, registrations
+
+logger = logging.getLogger(__name__)
+
+# A transaction that changes more rows of one model leaves them all to the worker.
+MAX_INLINE = 200
+
+# For each connection, the keys noted under each source. A rollback leaves its keys here, and they
+# ride along with the next commit. That is harmless, as rows are always read again.
+_noted: WeakKeyDictionary[object, dict[str, set[str]]] = WeakKeyDictionary()
+
+
+def note(registration: Registration, keys: Iterable[str], using: str) -> None:
+    if named := set(keys) - {""}:
+        noted = _noted.setdefault(connections[using], {})
+        noted.setdefault(registration.source, set()).update(named)
+
+
+def flush_on_commit(using: str) -> None:
+    """The first callback of a transaction takes all its keys, and leaves the others nothing."""
+    try:
+        transaction.on_commit(partial(_flush, using), using=using)
+    except transaction.TransactionManagementError:  # The site commits by hand, unannounced.
+        _flush(using, inline=0)
+
+
+def _flush(using: str, inline: int = MAX_INLINE) -> None:
+    for source, keys in _noted.pop(connections[using], {}).items():
+        try:
+            if len(keys) > inline or not _mirror_now(registrations[source], keys):
+                _leave_to_worker(source, keys)
+        except Exception:
+            logger.exception("Rows of %s are not mirrored. Run autocomplete_sync.", source)
+
+
+def _mirror_now(registration: Registration, keys: Collection[str]) -> bool:
+    outcome = Outcome()
+    try:
+        reconcile(registration, keys, outcome, patient=False)
+    except Exception as error:
+        logger.warning("Rows of %s are left to the worker: %r", registration.source, error)
+        return False
+    log_failures(registration, outcome)
+    return True
+
+
+def _leave_to_worker(source: str, keys: Iterable[str]) -> None:
+    insert = f'INSERT INTO {Unmirrored._meta.db_table} (source, "key") VALUES (%s, %s)'
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.executemany(insert, [(source, key) for key in keys])
+
+
+def chores() -> bool:
+    """Mirror one chunk of the rows left to the worker. True if more may be waiting."""
+    # Another source's rows wait for a worker that runs the code which registers it.
+    waiting = Unmirrored.objects.filter(source__in=list(registrations)).order_by("pk")
+    rows = list(waiting[:CHUNK])
+    for source in {row.source for row in rows}:
+        outcome = Outcome()
+        reconcile(registrations[source], {r.key for r in rows if r.source == source}, outcome)
+        log_failures(registrations[source], outcome)
+    if rows:
+        Unmirrored.objects.filter(pk__in=[row.pk for row in rows]).delete()
+    return len(rows) == CHUNK

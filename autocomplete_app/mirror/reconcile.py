@@ -1,0 +1,110 @@
+"""Bring the titles of some keys in line with the site's rows, as they are now."""
+
+import logging
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
+from django.db.models import prefetch_related_objects
+from django.utils import translation
+
+from . import store
+from .registry import Registration
+from .values import values_of
+
+logger = logging.getLogger(__name__)
+
+CHUNK = 900
+_ROUNDS = 3
+
+
+@dataclass
+class Outcome:
+    """What mirroring did, in numbers of titles."""
+
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    withdrawn: int = 0
+    # The key of each row that cannot be a title, and why. An earlier title of it is left alone.
+    failed: dict[str, str] = field(default_factory=dict)
+
+
+def reconcile(
+    registration: Registration, keys: Collection[str], outcome: Outcome, *, patient: bool = True
+) -> None:
+    """Mirror up to `CHUNK` keys. Unless `patient`, a locked title raises `OperationalError`.
+
+    No lock is held while the site's rows are read, so a slower writer may overwrite newer values
+    with older ones. Therefore whoever writes looks again afterwards, until nothing differs.
+    """
+    for round_ in range(_ROUNDS):
+        rows = _read(registration, keys, outcome.failed)
+        plan = store.plan(registration.source, rows)
+        if round_ == 0:
+            _count(rows, plan, outcome)
+        if not (keys := plan.written()):
+            return
+        try:
+            _write(plan, patient)
+        except IntegrityError:  # Another process added one of them first.
+            if round_ == _ROUNDS - 1:
+                raise
+
+
+def _read(
+    registration: Registration, keys: Collection[str], failed: dict[str, str]
+) -> dict[str, store.Values]:
+    wanted = []
+    for key in keys:
+        with suppress(ValidationError):  # A title may date from when another field was the key.
+            wanted.append(registration.key.to_python(key))
+    found: dict[str, store.Values] = {key: {"absent": True} for key in keys}
+    # A title must not depend on the language of whoever saved the row.
+    with translation.override(settings.LANGUAGE_CODE):
+        rows = list(registration.queryset().filter(**{f"{registration.key.name}__in": wanted}))
+        prefetch_related_objects(rows, *registration.forward_paths())
+        for row in rows:
+            key = registration.key_of(row)
+            try:
+                found[key] = {**values_of(registration, row), "absent": False}
+            except (InterfaceError, OperationalError):
+                raise
+            except Exception as error:  # The site's own code may raise anything.
+                found.pop(key, None)
+                failed[key] = _explain(error)
+    return found
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, ValidationError) and hasattr(error, "error_dict"):
+        return " ".join(f"{name}: {' '.join(texts)}" for name, texts in error.message_dict.items())
+    return f"{type(error).__name__}: {error}"
+
+
+def _count(rows: dict[str, store.Values], plan: store.Plan, outcome: Outcome) -> None:
+    outcome.added += len(plan.new)
+    for key, values in rows.items():
+        if key in plan.changed:
+            outcome.withdrawn += values["absent"]
+            outcome.updated += not values["absent"]
+        elif key not in plan.new and not values["absent"]:
+            outcome.unchanged += 1
+
+
+def _write(plan: store.Plan, patient: bool) -> None:
+    # Within the site's own transaction, the timeout would outlast our savepoint.
+    limited = not patient and connection.vendor == "postgresql" and not connection.in_atomic_block
+    with transaction.atomic():
+        if limited:
+            with connection.cursor() as cursor:
+                cursor.execute("SET LOCAL lock_timeout = '100ms'")
+        store.apply(plan)
+
+
+def log_failures(registration: Registration, outcome: Outcome) -> None:
+    for key, cause in outcome.failed.items():
+        logger.error("%s %r is not mirrored. %s", registration.model._meta.label, key, cause)

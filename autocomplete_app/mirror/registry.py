@@ -1,0 +1,108 @@
+"""Which rows of which models are mirrored."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from django.core.exceptions import FieldDoesNotExist, ImproperlyConfigured
+from django.db import router
+from django.db.models import Field, Manager, Model, QuerySet
+
+from ..models import Title
+
+Rows = type[Model] | Manager[Any] | QuerySet[Any]
+Getter = str | Callable[[Any], object]
+
+
+def as_queryset(rows: Rows) -> QuerySet[Any]:
+    return rows._default_manager.all() if isinstance(rows, type) else rows.all()
+
+
+def steps(path: str) -> list[str]:
+    """`brand.name` and `brand__name` mean the same."""
+    return [path] if path.startswith("__") else path.replace("__", ".").split(".")
+
+
+class Registration:
+    def __init__(
+        self,
+        rows: Rows,
+        fields: Mapping[str, Getter | None],
+        key: str = "pk",
+        log_scale: bool = False,
+        where: Callable[[QuerySet[Any]], QuerySet[Any]] | None = None,
+        related: Iterable[str] = (),
+    ) -> None:
+        self._rows, self._where, self.log_scale = rows, where, log_scale
+        self.model: type[Model] = rows if isinstance(rows, type) else rows.model
+        self.source = Title.MODEL_PREFIX + self.model._meta.label_lower
+        self.related = [related] if isinstance(related, str) else list(related)
+        self.fields = {name: getter for name, getter in fields.items() if getter is not None}
+        if hasattr(self.model, "get_absolute_url"):
+            self.fields.setdefault("url", "get_absolute_url")
+        self.key = self._key_field(key)
+        if isinstance(rows, QuerySet) and (rows.query.is_sliced or rows.query.combinator):
+            raise self.mistake("a sliced or combined queryset cannot be filtered by key")
+
+    def _key_field(self, name: str) -> "Field[Any, Any]":
+        try:
+            field = self.model._meta.pk if name == "pk" else self.model._meta.get_field(name)
+        except FieldDoesNotExist:
+            field = None
+        if not isinstance(field, Field) or not (field.concrete and field.unique):
+            raise self.mistake(f"the key {name!r} is not one unique column")
+        return field
+
+    def mistake(self, cause: str) -> ImproperlyConfigured:
+        return ImproperlyConfigured(f"Cannot mirror {self.model._meta.label}: {cause}.")
+
+    def check_fields(self) -> None:
+        """Catch a mistyped name at start-up. Call it once all models are loaded."""
+        annotations = self.queryset().query.annotations
+        for name, getter in self.fields.items():
+            if isinstance(getter, str):
+                first = steps(getter)[0]
+                if not hasattr(self.model, first) and first not in annotations:
+                    raise self.mistake(f"{name}={getter!r} names no attribute")
+
+    def forward_paths(self) -> list[str]:
+        """The foreign keys that the fields' paths cross, as lookups."""
+        paths = set()
+        for getter in self.fields.values():
+            model, crossed = self.model, []
+            for step in steps(getter) if isinstance(getter, str) else ():
+                field = next((f for f in model._meta.concrete_fields if f.name == step), None)
+                if field is None or not isinstance(field.related_model, type):
+                    break
+                model = field.related_model
+                crossed.append(step)
+                paths.add("__".join(crossed))
+        return sorted(paths)
+
+    def queryset(self) -> QuerySet[Any]:
+        """The rows that belong in the suggestions now."""
+        rows = as_queryset(self._rows)
+        rows = self._where(rows) if self._where else rows
+        # A replica may not have the change yet.
+        return rows.using(getattr(rows, "_db", None) or router.db_for_write(self.model)).order_by()
+
+    def table(self) -> QuerySet[Any]:
+        """Every row, in the queryset or not."""
+        return self.model._base_manager.using(self.queryset().db).order_by()
+
+    def key_of(self, row: Model) -> str:
+        """The same text however the site spelled the value, such as a UUID without dashes."""
+        value = getattr(row, self.key.attname)
+        return "" if value is None else str(self.key.to_python(value))
+
+    def keys_of(self, rows: QuerySet[Any]) -> list[str]:
+        values = rows.values_list(self.key.attname, flat=True)
+        return list(dict.fromkeys("" if key is None else str(key) for key in values.iterator()))
+
+
+registrations: dict[str, Registration] = {}
+
+
+def mirrored_fields(title: Title) -> tuple[str, ...]:
+    """The fields of this title that a site's model decides, and so nobody may edit."""
+    registration = registrations.get(title.source)
+    return (*registration.fields, "key", "source") if registration else ()

@@ -1,0 +1,130 @@
+"""The Python API for a host site.
+
+A site imports this module from its `apps.py` or `models.py`, before Django has loaded our
+models. So each function imports the rest of the app only when it is called.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from django.db.models import Manager, Model, QuerySet
+from django.http import HttpRequest
+
+from .conf import DEFAULT_LIMIT
+
+if TYPE_CHECKING:
+    from .mirror import Outcome
+    from .suggest import Suggestion, Unavailable
+
+__all__ = [
+    "Outcome",
+    "Suggestion",
+    "Unavailable",
+    "record_search",
+    "record_selection",
+    "register",
+    "suggest",
+    "sync",
+]
+
+M = TypeVar("M", bound=Model)
+_HOMES = {"Outcome": ".mirror", "Suggestion": ".suggest", "Unavailable": ".suggest"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __package__), name)
+
+
+def suggest(
+    query: str,
+    *,
+    limit: int = DEFAULT_LIMIT,
+    category: str = "",
+    match: Literal["words", "start"] | None = None,
+) -> list[Suggestion]:
+    """What a visitor who typed `query` is shown, best first.
+
+    Raises `ValueError` past a limit, and `Unavailable` if neither Redis nor SQL can answer.
+    """
+    from .suggest import suggest
+
+    return suggest(query, limit=limit, category=category, match=match)
+
+
+def record_selection(title_id: int, *, query: str = "", request: HttpRequest | None = None) -> bool:
+    """Add a pick to the title of a suggestion, and say whether it counted.
+
+    With a request, a visitor's repeat does not count. Raises `Title.DoesNotExist` for a title
+    that is unknown, hidden or blocked.
+    """
+    from . import learning
+
+    visitor = None if request is None else learning.visitors.visitor_of(request)
+    return learning.record_selection(title_id, query=query, visitor=visitor)
+
+
+def record_search(
+    query: str, *, request: HttpRequest | None = None, found: bool | None = None
+) -> None:
+    """Count a submitted search. `found` says whether your own search had results.
+
+    In a view, pass the request. Repeats, prefetches and requests from other sites then do not
+    count, and neither an overlong query nor an outage raises.
+    """
+    from . import learning
+
+    if request is None:
+        learning.record_search(query, found=found)
+    else:
+        learning.record_visit_search(request, query, found)
+
+
+def register(
+    rows: type[M] | Manager[M] | QuerySet[M],
+    *,
+    title: str | Callable[[M], object] = str,
+    detail: str | Callable[[M], object] | None = None,
+    url: str | Callable[[M], object] | None = None,
+    image: str | Callable[[M], object] | None = None,
+    category: str | Callable[[M], object] | None = None,
+    popularity: str | Callable[[M], object] | None = None,
+    aliases: str | Callable[[M], object] | None = None,
+    key: str = "pk",
+    log_scale: bool = False,
+    where: Callable[[QuerySet[M]], QuerySet[M]] | None = None,
+    related: Iterable[str] = (),
+) -> None:
+    """Keep the rows of a model or queryset mirrored as titles. It runs no query.
+
+    Each field is an attribute's name, a path such as `"brand.name"`, or a function of the row.
+    `url` defaults to `get_absolute_url`. `key` names a unique field, which visitors can see.
+    `where` narrows the rows anew on each use, for conditions on the time. `related` names
+    further relations whose changes affect a title.
+    """
+    from . import mirror
+
+    fields = {
+        "title": title,
+        "detail": detail,
+        "url": url,
+        "image": image,
+        "category": category,
+        "popularity": popularity,
+        "aliases": aliases,
+    }
+    mirror.register(mirror.Registration(rows, fields, key, log_scale, where, related))
+
+
+def sync(rows: type[Model] | Manager[Any] | QuerySet[Any]) -> Outcome:
+    """Mirror these rows of a registered model now, and withdraw titles whose rows have left.
+
+    Call it after writes that send no signals, such as `update` and `bulk_create`.
+    """
+    from . import mirror
+
+    return mirror.sync(rows)
