@@ -93,7 +93,8 @@ class UploadMixin(_Base):
         if not confirmed:
             return self._page(request, form, summary)
         upload.delete()
-        messages.success(request, f"{upload.name}: {summary.outcome()}")
+        facts = {"name": upload.name, "outcome": summary.outcome()}
+        messages.success(request, _("Imported %(name)s: %(outcome)s") % facts)
         if summary.changed > MAX_QUEUED:
             messages.info(request, _("Suggestions follow once the worker has rebuilt the index."))
         return redirect(f"{self.admin_site.name}:autocomplete_app_title_changelist")

@@ -7,7 +7,6 @@ from itertools import chain, islice
 
 from django.utils.translation import gettext as _
 
-from .cells import unescape
 from .errors import BadFile
 from .options import Options
 from .streams import MAX_LINE
@@ -36,7 +35,7 @@ def read_text(
         table, separator = max(found, key=lambda pair: pair[0].merit)
         start = max(table.line, 1)  # A heading above need not be well-formed.
         rows = _rows(chain(head[start - 1 :], lines), separator, start)
-        return table.columns(options.columns), _unescaped(table.records(rows))
+        return table.columns(options.columns), table.records(rows)
     if any(map(str.strip, head)) and (
         options.format or options.columns or (suffix != "txt" and _looks_like_a_table(head))
     ):
@@ -92,11 +91,3 @@ def _split_loosely(line: str, separator: str) -> list[str]:
     cell = rf' *"((?:[^"]|"")*+)" *{mark}|([^{mark}]*){mark}'
     found = re.findall(cell, line.rstrip("\r\n") + separator)
     return [quoted.replace('""', '"') or bare for quoted, bare in found]
-
-
-def _unescaped(records: Iterator[Record]) -> Iterator[Record]:
-    for line, record in records:
-        for field, cell in record.items():
-            if isinstance(cell, str) and cell[:1] == "'":
-                record[field] = unescape(cell)
-        yield line, record

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from ..models import Title
+from ..moderation import history
 from . import merging, staging
 from .documents import records_of
 from .errors import BadFile
@@ -108,6 +109,4 @@ def _store(
             merging.plan(staged, summary, replacing=options.replace)
             if summary.changed:
                 merging.apply(staged, summary)
-                from ..moderation import history
-
                 history.record(user, "import", f"{name}: {summary.outcome()}")

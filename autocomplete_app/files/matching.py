@@ -69,18 +69,19 @@ class Staged:
             )
         if connection.vendor == "postgresql":
             self.run(f"ANALYZE {STAGE}")
-        dropped = self._keep_last("name", [*self._name, "twin"], '"key" IS NULL')
+        dropped = self._keep_last([*self._name, "twin"], '"key" IS NULL')
         if "key" in self.fields:
-            dropped += self._keep_last("key", self._key, '"key" IS NOT NULL')
+            dropped += self._keep_last(self._key, '"key" IS NOT NULL')
         return dropped
 
     def _twin(self, order: str) -> str:
         return f"row_number() OVER (PARTITION BY {_list(self._name)} ORDER BY {order}) AS twin"
 
-    def _keep_last(self, index: str, identity: list[str], condition: str) -> int:
+    def _keep_last(self, identity: list[str], condition: str) -> int:
         columns = _list(identity)
         if connection.vendor == "sqlite":  # It has no hash join.
-            self.run(f"CREATE INDEX {STAGE}_{index} ON {STAGE} ({columns}) WHERE {condition}")
+            index = "_".join([STAGE, *identity])
+            self.run(f"CREATE INDEX IF NOT EXISTS {index} ON {STAGE} ({columns}) WHERE {condition}")
         return self.run(
             f"DELETE FROM {STAGE} WHERE n IN (SELECT s.n FROM"
             f" (SELECT {columns}, max(n) AS latest FROM {STAGE} WHERE {condition}"
@@ -99,7 +100,7 @@ class Staged:
             f" {self._differs(OWNER_FIELDS)}, {self._differs(SHOWN_FIELDS)} FROM"
         )
         source = "s.source" if self.is_export else "%(source)s"
-        self.run(f"CREATE INDEX {MATCHES}_id ON {MATCHES} (id)")
+        self.run(f"CREATE INDEX IF NOT EXISTS {MATCHES}_id ON {MATCHES} (id)")
         if "key" in self.fields:
             self.run(
                 f"{pair} {STAGE} s CROSS JOIN {TITLES} t"
@@ -117,7 +118,7 @@ class Staged:
                 f'{pair} {stored} t CROSS JOIN {STAGE} s WHERE s."key" IS NULL'
                 f" AND {_equal(self._name, 's', 't')} AND {condition}"
             )
-        self.run(f"CREATE INDEX {MATCHES}_n ON {MATCHES} (n)")
+        self.run(f"CREATE INDEX IF NOT EXISTS {MATCHES}_n ON {MATCHES} (n)")
         if connection.vendor == "postgresql":
             self.run(f"ANALYZE {MATCHES}")
         self._refuse_several()

@@ -1,9 +1,11 @@
 """Bring the titles in line with the stage, in one transaction with the outbox."""
 
 from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from django.db import connection
+from django.db import OperationalError, connection
 from django.utils.translation import gettext as _
 
 from ..models import State, Title, enqueue
@@ -60,15 +62,39 @@ def apply(staged: Staged, summary: Summary) -> None:
         gone = _remove(staged)
         ids += gone if queued else ()
     for count, write in ((summary.updated, _update), (summary.added, _insert)):
-        if count:
-            write(staged, f" RETURNING {TITLES}.id" if queued else "")
-            ids += [pk for (pk,) in staged.cursor.fetchall()] if queued else ()
+        if count and queued:
+            write(staged, f" RETURNING {TITLES}.id")
+            ids += [pk for (pk,) in staged.cursor.fetchall()]
+        elif count:
+            with _indexes_last(staged, count):
+                write(staged, "")
     if queued:
         enqueue(ids)
     else:
         State.note_bulk_change()
         if connection.vendor == "postgresql":
             staged.run(f"ANALYZE {TITLES}")
+
+
+@contextmanager
+def _indexes_last(staged: Staged, count: int) -> Iterator[None]:
+    """Where most rows are written, sorting them once beats keeping SQLite's indexes in order.
+
+    Readers keep the old indexes meanwhile, where on PostgreSQL they would have to wait.
+    """
+    dropped = []
+    if connection.vendor == "sqlite" and count * 2 > staged.count(TITLES):
+        indexes = staged.run(
+            "SELECT name, sql FROM main.sqlite_master"
+            f" WHERE tbl_name = '{TITLES}' AND substr(sql, 1, 12) = 'CREATE INDEX'"
+        ).fetchall()
+        with suppress(OperationalError):  # Refused while our caller has a query open.
+            for name, sql in indexes:
+                staged.run(f'DROP INDEX "{name}"')
+                dropped.append(sql)
+    yield
+    for sql in dropped:
+        staged.cursor.execute(sql)
 
 
 def _remove(staged: Staged) -> "array[int]":

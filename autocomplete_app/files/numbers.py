@@ -1,5 +1,6 @@
 """Numbers as people write them. The decimal mark is settled for a whole column."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -22,9 +23,14 @@ _PLAIN = {
 }
 
 
+# How spreadsheets, databases, R and pandas write an empty cell.
+_MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}
+
+
 def readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
-    text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-") or "0"
+    text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
+    text = "0" if text.lower() in _MISSING else text
     return {
         mark: float(text.translate(_PLAIN[mark]))
         for mark, pattern in _PATTERNS.items()
@@ -41,8 +47,8 @@ class NumberColumn:
     def read(self, cell: object, line: int) -> float:
         if isinstance(cell, str) and cell.isdecimal():
             return float(cell)
-        if cell is None or isinstance(cell, float):
-            return cell or 0.0
+        if isinstance(cell, float) and not math.isnan(cell):
+            return cell
         values = readings(str(cell))
         facts = {"field": self.name, "cell": quote(cell)}
         if not values:

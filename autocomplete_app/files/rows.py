@@ -12,8 +12,9 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from ..conf import MAX_POPULARITY
 from ..models import Title, validators
-from ..models.title import check_fields
+from ..models.title import OWNER_FIELDS, SHOWN_FIELDS, check_fields
 from ..text.folding import sort_key
 from .errors import BadFile, quote
 from .numbers import NumberColumn
@@ -23,8 +24,15 @@ from .summary import SAMPLE_ROWS, Summary
 from .tables import Record
 
 _NUMBERS = ("popularity", "picks_kept", "picks_fading")
+# Fields that take any printable text, and how much of it.
+_FREE_TEXT: dict[str, int] = {
+    field.name: field.max_length or 0
+    for field in Title._meta.concrete_fields
+    if field.name in (*SHOWN_FIELDS, "key")
+}
 _TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "tổng", "итого", "合計"}
 _YEAR_AS_FRACTION = re.compile(r"[12]\d{3}[.,]0+")
+_FENCE = re.compile(r"```\w*")  # Around a list that was copied from Markdown.
 _FLAGS = {"": False, "0": False, "false": False, "1": True, "true": True}
 
 
@@ -98,25 +106,33 @@ class Checker:
         # An export's text is taken as it stands, so that it comes back unchanged.
         exported = "source" in record
         row: dict[str, Any] = {}
+        # The full checks would take a quarter of an import's time, so they are kept for these.
+        doubtful: dict[str, Any] = {}
         for field, value in record.items():
             if field not in _NUMBERS:
                 text = value if type(value) is str else _text(field, value)
-                row[field] = text if exported else _tidy(text)
-        if not row.get("title", "").strip():
+                row[field] = text = text if exported else _tidy(text)
+                if len(text) > _FREE_TEXT.get(field, 0) or not text.isprintable():
+                    doubtful[field] = text
+        title = row.get("title", "")
+        if not title.strip() or (title[0] == "`" and not exported and _FENCE.fullmatch(title)):
             return None
         if "popularity" in record:
-            row["popularity"] = self.numbers["popularity"].read(record["popularity"], line)
+            row["popularity"] = number = self.numbers["popularity"].read(record["popularity"], line)
+            if not 0 <= number <= MAX_POPULARITY:
+                doubtful["popularity"] = number
         if exported:
-            learned = self._learned(record, row, line)
+            row |= self._learned(record, row, line)
         else:
             if row.get("aliases"):
                 names = dict.fromkeys(validators.split_aliases(row["aliases"]))
-                row["aliases"] = "|".join(name for name in names if name != row["title"])
+                row["aliases"] = "|".join(name for name in names if name != title)
             if "detail" in row and _YEAR_AS_FRACTION.fullmatch(row["detail"]):
                 row["detail"] = row["detail"][:4]
-        check_fields(row)
-        row["line"], row["folded"] = line, sort_key(row["title"])
-        return row | learned if exported else row
+        if doubtful:
+            check_fields({field: row[field] for field in OWNER_FIELDS if field in doubtful})
+        row["line"], row["folded"] = line, sort_key(title)
+        return row
 
     def _learned(self, record: dict[str, object], row: dict[str, Any], line: int) -> dict[str, Any]:
         """Take an export's own fields out of the row, and check them."""
@@ -145,4 +161,6 @@ class Checker:
 
 
 def _is_total(row: dict[str, Any]) -> bool:
-    return row["title"].casefold().rstrip(": ") in _TOTALS
+    """Whether it may be a spreadsheet's last row. One with a key, or from an export, is a title."""
+    identified = row.get("key") or "source" in row
+    return not identified and row["title"].casefold().rstrip(": ") in _TOTALS

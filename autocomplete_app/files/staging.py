@@ -6,7 +6,7 @@ process dies. The titles are then changed by a few statements, not one for each 
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from django.db import DatabaseError, connection
@@ -17,11 +17,11 @@ from ..models.title import OWNER_FIELDS
 from .columns import EXPORT_FIELDS
 
 STAGE, MATCHES = "autocomplete_stage", "autocomplete_matches"
-BATCH = 2000
+BATCH = 500
 
 _SETTINGS = {
-    # Room for the indexes that are being filled: at most 64 MB for each database.
-    "sqlite": {"main.cache_size": "-65536", "temp.cache_size": "-65536"},
+    # Room, in kB, for the indexes that are being filled.
+    "sqlite": {"main.cache_size": "-32768", "temp.cache_size": "-32768"},
     # Statistics lag behind an import, and a nested loop that trusts them is quadratic.
     "postgresql": {"enable_nestloop": "off", "jit": "off", "work_mem": "64MB"},
 }
@@ -36,11 +36,6 @@ def _set(cursor: CursorWrapper, name: str, value: str) -> str:
     return before
 
 
-def _drop(cursor: CursorWrapper) -> None:
-    for table in (STAGE, MATCHES):
-        cursor.execute(f"DROP TABLE IF EXISTS {table}")
-
-
 @contextmanager
 def stage() -> Iterator[CursorWrapper]:
     """Empty tables for rows and for their matches. In a row, NULL is a field that it lacks."""
@@ -49,25 +44,27 @@ def stage() -> Iterator[CursorWrapper]:
         for name in (*OWNER_FIELDS, *EXPORT_FIELDS, "folded")
     )
     serial = "integer PRIMARY KEY" if connection.vendor == "sqlite" else "bigserial"
+    tables = {
+        STAGE: f"n {serial}, line bigint, twin bigint DEFAULT 1, {columns}",
+        MATCHES: "n bigint, id bigint, changed boolean, reworded boolean",
+    }
     with connection.cursor() as cursor:
-        _drop(cursor)
-        cursor.execute(
-            f"CREATE TEMPORARY TABLE {STAGE}"
-            f" (n {serial}, line bigint, twin bigint DEFAULT 1, {columns})"
-        )
-        cursor.execute(
-            f"CREATE TEMPORARY TABLE {MATCHES}"
-            " (n bigint, id bigint, changed boolean, reworded boolean)"
-        )
+        for table, definition in tables.items():
+            # SQLite drops no table while our caller has a query open, so the last may be there.
+            cursor.execute(f"CREATE TEMPORARY TABLE IF NOT EXISTS {table} ({definition})")
+            cursor.execute(f"DELETE FROM {table}")
+        if connection.vendor == "sqlite":  # Some builds overwrite whatever is dropped.
+            cursor.execute("PRAGMA temp.secure_delete = 0")
         settings = _SETTINGS[connection.vendor]
         before = {name: _set(cursor, name, value) for name, value in settings.items()}
         try:
             yield cursor
         finally:
             with suppress(DatabaseError):  # Do not hide the error that broke the connection.
-                _drop(cursor)
                 for name, value in before.items():
                     _set(cursor, name, value)
+                for table in tables:
+                    cursor.execute(f"DROP TABLE {table}")
 
 
 def fill(cursor: CursorWrapper, rows: Iterable[dict[str, Any]]) -> Iterator[set[str]]:
@@ -76,28 +73,17 @@ def fill(cursor: CursorWrapper, rows: Iterable[dict[str, Any]]) -> Iterator[set[
     while batch := list(islice(rows, BATCH)):
         fields = set[str]().union(*batch)
         names = ", ".join(f'"{name}"' for name in fields)
-        values = [tuple(map(row.get, fields)) for row in batch]
-        if hasattr(cursor, "copy"):  # psycopg 3
-            statement = f"COPY {STAGE} ({names}) FROM STDIN"
-            with connection.wrap_database_errors, cursor.copy(statement) as copy:
-                for row in values:
-                    copy.write_row(row)
-        else:
-            marks = ", ".join(["%s"] * len(fields))
-            with _unlocked_transaction(cursor):
-                cursor.executemany(f"INSERT INTO {STAGE} ({names}) VALUES ({marks})", values)
+        # The driver's own cursor, because under DEBUG Django's keeps every statement in memory.
+        with connection.wrap_database_errors:
+            _insert(cursor.cursor, names, [tuple(map(row.get, fields)) for row in batch])
         yield fields
 
 
-@contextmanager
-def _unlocked_transaction(cursor: CursorWrapper) -> Iterator[None]:
-    """One commit for a batch. On SQLite `atomic` takes the write lock; a savepoint does not."""
-    if connection.vendor != "sqlite":
-        yield
-        return
-    cursor.execute("SAVEPOINT staging")
-    try:
-        yield
-    finally:
-        if connection.connection.in_transaction:  # A full disk ends it.
-            cursor.execute("RELEASE staging")
+def _insert(cursor: Any, names: str, rows: list[tuple[Any, ...]]) -> None:
+    if hasattr(cursor, "copy"):  # psycopg 3
+        with cursor.copy(f"COPY {STAGE} ({names}) FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+    else:
+        marks = ",".join([f"({','.join(['%s'] * len(rows[0]))})"] * len(rows))
+        cursor.execute(f"INSERT INTO {STAGE} ({names}) VALUES {marks}", [*chain(*rows)])

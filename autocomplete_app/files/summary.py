@@ -67,8 +67,10 @@ class Summary:
             (self.duplicates, _("Rows that a later duplicate replaces: %s.")),
             (self.totals, _("Rows that only add up the others: %s.")),
         ]
+        plain = _("Read as a plain list of titles.")
         return [
-            _("Columns: %s.") % ", ".join(used) if used else _("Read as a plain list of titles."),
+            *([_("Columns: %s.") % ", ".join(used)] if used else [plain] if self.sample else []),
+            *([] if self.sample else [_("The file has no titles.")]),
             *self.notes,
             *(reason % f"{count:,}" for count, reason in reasons if count),
         ]

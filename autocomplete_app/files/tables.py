@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
+from .cells import unescape
 from .columns import Header, require
 from .errors import BadFile
 
@@ -30,11 +31,13 @@ class Table:
     header: Header
     # The header's line, or 0 where there is none.
     line: int
+    # The cells in the header, or without one in the shortest row.
+    width: int
 
     @property
-    def merit(self) -> tuple[int, int, int]:
+    def merit(self) -> tuple[int, ...]:
         """What is known of it. A heading may look like a header too, but knows less."""
-        return len(self.header.claims), sum(map(bool, self.header.names)), -self.line
+        return len(self.header.claims), sum(map(bool, self.header.names)), -self.line, self.width
 
     def columns(self, chosen: Mapping[str, str]) -> dict[str, str]:
         """Each field that the table fills, and the name of its column."""
@@ -46,27 +49,33 @@ class Table:
 
     def records(self, rows: Iterable[Row]) -> Iterator[Record]:
         positions = self.header.positions(self.line)
-        names, width, title = self.header.names, len(self.header.names), positions["title"]
+        names, width = self.header.names, len(self.header.names)
+        places, title_name = tuple(positions.items()), names[positions["title"]]
         for line, cells in rows:
             if line <= self.line:
                 continue
-            if len(cells) == width:
-                record = {field: cells[index] for field, index in positions.items()}
-            elif is_blank(cells[width:]):
-                record = {field: cells[at] for field, at in positions.items() if at < len(cells)}
-            else:
-                raise BadFile(
-                    _(
-                        "This row has %(cells)d cells, but the table has %(columns)d columns."
-                        " A cell that holds the separator needs quotes around it."
-                    )
-                    % {"cells": len(cells), "columns": width},
-                    line,
-                )
-            if record.get("title") == names[title] and width > 1 and _names(cells) == names:
+            if len(cells) != width:
+                cells = _fit(cells, width, line)
+            record = {}
+            for field, index in places:
+                cell = cells[index]
+                record[field] = unescape(cell) if type(cell) is str and "'" in cell else cell
+            title = record["title"]
+            if title == title_name and width > 1 and _names(cells) == names:
                 continue  # The header again, where two files were joined.
-            if str(record.get("title") or "").strip() or not is_blank(cells):
+            if (type(title) is str and title.strip()) or not is_blank(cells):
                 yield line, record
+
+
+def _fit(cells: Sequence[object], width: int, line: int) -> Sequence[object]:
+    """Programs differ in whether they write the empty cells at the end of a row."""
+    if not is_blank(cells[width:]):
+        cause = _(
+            "This row has %(cells)d cells, but the table has %(columns)d columns."
+            " A cell that holds the separator needs quotes around it."
+        )
+        raise BadFile(cause % {"cells": len(cells), "columns": width}, line)
+    return [*cells[:width], *[None] * (width - len(cells))]
 
 
 def find_table(head: Sequence[Row], chosen: Mapping[str, str], *, likely: bool) -> Table | None:
@@ -92,10 +101,11 @@ def find_table(head: Sequence[Row], chosen: Mapping[str, str], *, likely: bool) 
             or (set_apart and (likely or len(names) == 1))
             or (len(names) > 1 and below and set(below) == {len(names)} and (likely or at == 0))
         ):
-            tables.append(Table(header, line))
+            tables.append(Table(header, line, len(names)))
     if not tables and filled and chosen.get("title", "").isdecimal():
-        header = Header.of([""] * max(len(names) for _line, names in filled), chosen)
-        return Table(header, 0) if "title" in header.claims else None
+        widths = [len(names) for _line, names in filled]
+        header = Header.of([""] * max(widths), chosen)
+        return Table(header, 0, min(widths)) if "title" in header.claims else None
     return max(tables, key=lambda table: table.merit, default=None)
 
 

@@ -1,3 +1,4 @@
+import io
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
@@ -38,6 +39,8 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, file: str, **flags: Any) -> None:
         self.verbosity = flags["verbosity"]
+        if isinstance(sys.stdout, io.TextIOWrapper):  # The locale may lack a column's letters.
+            sys.stdout.reconfigure(errors="replace")
         try:
             columns = parse_columns(flags["column"])
             options = files.Options(columns=columns, **{name: flags[name] for name in _OPTIONS})

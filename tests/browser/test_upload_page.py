@@ -1,0 +1,38 @@
+from playwright.sync_api import expect
+
+from autocomplete_app.conf import MAX_UPLOAD_BYTES
+from autocomplete_app.models import Title
+
+
+def test_a_file_is_previewed_and_imported_from_the_title_list(
+    page, admin_client, live_server, assert_accessible, tmp_path
+):
+    session = admin_client.cookies["sessionid"].value
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+    page.goto("/admin/autocomplete_app/title/")
+    page.get_by_role("link", name="Import a file").click()
+    chooser, path = page.locator("#id_file"), tmp_path / "films.csv"
+    preview, confirm = (
+        page.get_by_role("button", name=name, exact=True) for name in ("Preview", "Import")
+    )
+
+    (large := tmp_path / "large.csv").write_bytes(bytes(MAX_UPLOAD_BYTES + 1))
+    chooser.set_input_files(large)
+    assert "20 MB" in chooser.evaluate("input => input.validationMessage")
+
+    path.write_text("Title;Year\nÉté;1984\n", "cp1252")
+    chooser.set_input_files(path)
+    preview.click()
+    expect(page.get_by_role("alert")).to_contain_text("not UTF-8")
+    page.get_by_label("Encoding").select_option("cp1252")
+    preview.click()
+    expect(page.get_by_role("cell", name="Été")).to_be_visible()
+    assert_accessible(page, "form.upload")
+
+    page.get_by_label("Source:").fill("films")
+    expect(confirm).to_be_disabled()
+    with page.expect_navigation():
+        preview.click()
+    confirm.click()
+    expect(page.get_by_text("films.csv: 1 added")).to_be_visible()
+    assert Title.objects.get().source == "import:films"

@@ -1,0 +1,106 @@
+import gzip
+import random
+
+import pytest
+
+from autocomplete_app.files import BadFile, Options
+from autocomplete_app.files.options import parse_columns
+from autocomplete_app.files.staging import BATCH
+from tests.files.helpers import stored, workbook
+
+HEAD = "title,popularity,url,aliases\nKite,2\n"
+BAD = {
+    "word.csv": (HEAD + "B,many", "Line 3.*“many” is not a number"),
+    "negative.csv": (HEAD + "B,-1", "Line 3.*popularity.*from 0"),
+    "infinite.csv": (HEAD + "B,1e999", "Line 3.*popularity.*from 0"),
+    "two-marks.csv": (HEAD + 'B,1.5\nC,"1,5"', "Line 4.*decimal mark"),
+    "script.csv": (HEAD + "B,1,javascript:alert(1)", "Line 3.*url"),
+    "long.csv": (HEAD + "x" * 501, "Line 3.*500"),
+    "aliases.csv": (HEAD + "B,1,," + "|".join(map(str, range(51))), "Line 3.*50 aliases"),
+    "nul.csv": (HEAD + "B\0C,1", "Line 3.*NUL"),
+    "wide.csv": (HEAD + "B,1,,,extra", "Line 3.*5 cells"),
+    "quote.csv": (HEAD + '"B,1\nC,2\n', "Line 3.*quote"),
+    "after-a-break.csv": (HEAD + '"B\nC",1\nD,x', "Line 5"),
+    "late.csv": (HEAD + "B,1\n" * BATCH + "C,x", f"Line {BATCH + 3}"),
+    "late-byte.csv": (HEAD.encode() + b"B,1\n" * 3000 + b"\xe9", "Line 3003.*UTF-8"),
+    "endless.txt": ("Kite\n" + "x" * 1_000_001, "Line 2.*1,000,000"),
+    "cut.csv.gz": (gzip.compress(HEAD.encode())[:-9], "gzip"),
+    "cut.json": ('[{"title": "A"},\n{"title": "B"}', "Line 2.*not JSON"),
+    "broken.jsonl": ('{"title": "A"}\n{"title": B}', "Line 2.*not JSON"),
+    "nested.json": ('[{"title": "A"},\n{"title": {"en": "B"}}]', "Line 2.*title"),
+    "deep.json": ("[" * 50_000, "Line 1"),
+    "huge.json": ('[{"title": "A", "popularity": Infinity}]', "Line 1.*popularity"),
+    "surrogate.json": ('[{"title": "\\ud800"}]', "Line 1.*surrogates"),
+    "cell.xlsx": (workbook(One=[["title", "votes"], ["A", 1], [], ["B", "x"]]), "Line 4"),
+    "cut.xlsx": (workbook(One=[["title"]])[:900], "not a readable xlsx"),
+    "old.xls": (b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as xlsx"),
+}
+
+
+@pytest.mark.parametrize("name", BAD)
+def test_a_bad_file_changes_nothing_and_names_the_line(load, name):
+    load("title,popularity\nKite,1\nMoth,1")
+    content, words = BAD[name]
+    with pytest.raises(BadFile, match=words):
+        load(content, name, replace=True)
+    assert stored("title", "popularity") == [("Kite", 1), ("Moth", 1)]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (gzip.compress((b"x" * 400 + b"\n") * 9000), "1 MB"),
+        (workbook(One=[[f"{n}" * 9000] for n in range(99)]), "1 MB"),
+        ("\n" * 6000, "5,000 lines"),
+        ("[" + '"a",' * 6000 + '"a"]', "5,000 lines or titles"),
+    ],
+    ids=["gzip", "xlsx", "lines", "items"],
+)
+def test_a_small_file_that_holds_too_much_names_the_limit(load, content, words):
+    with pytest.raises(BadFile, match=words):
+        load(content, "-", max_bytes=2**20, max_lines=5000)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"encoding": "klingon"},
+        {"encoding": "hex"},
+        {"format": "pdf"},
+        {"decimal": ";"},
+        {"source": "x" * 101},
+        {"source": "a\0"},
+        {"columns": {"score": "Votes"}},
+    ],
+)
+def test_a_wrong_option_is_refused(options):
+    with pytest.raises(BadFile):
+        Options(**options)
+
+
+def test_a_column_that_was_asked_for_must_exist(load):
+    with pytest.raises(BadFile, match="no column “Votes”"):
+        load("title,n\nA,1", columns={"popularity": "Votes"})
+    with pytest.raises(BadFile, match="field=Name"):
+        parse_columns(["title"])
+
+
+def test_a_mangled_file_is_read_or_refused_but_never_crashes(load):
+    rng = random.Random(1)
+    seeds = [
+        b'Title;Year;Popularity;Key\r\n"A;b";1984;1,5;k\r\nC;;2;\r\n',
+        b'{"items": [{"title": "A", "popularity": 1.5, "aliases": ["x"], "key": 3}, "B"]}',
+    ]
+    pieces = [b'"', b"\0", b"\n", b"\xff", b";", b"[", b"}", b"null", b"-", b"\\ud800", b"9" * 400]
+    outcomes = set()
+    for _ in range(300):
+        data = bytearray(rng.choice(seeds))
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(data))
+            data[at : at + rng.randint(0, 6)] = rng.choice(pieces)
+        try:
+            load(bytes(data), "-", dry_run=True)
+            outcomes.add("read")
+        except BadFile:
+            outcomes.add("refused")
+    assert outcomes == {"read", "refused"}

@@ -1,0 +1,87 @@
+import io
+import sys
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from autocomplete_app.files import merging
+from autocomplete_app.models import Title
+from autocomplete_app.suggest import suggest
+from tests.files.helpers import stored
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def run(command, *args):
+    out, err = io.StringIO(), io.StringIO()
+    call_command(f"autocomplete_{command}", *map(str, args), stdout=out, stderr=err)
+    return out.getvalue(), err.getvalue()
+
+
+@pytest.fixture
+def films(tmp_path):
+    path = tmp_path / "films.csv"
+    path.write_text("Name,Year,Views\nKite,1984,5\nKitten,2021,90000\n,1999,\n")
+    return path
+
+
+def test_a_large_import_shows_progress_and_is_suggested_when_it_returns(app, films, monkeypatch):
+    monkeypatch.setattr(merging, "MAX_QUEUED", 1)
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    out, err = run("import", films)
+    assert "2 added, 0 updated, 0 unchanged, 1 skipped" in out
+    assert "title from “Name”" in out
+    assert "--log-scale" in out
+    assert err == ""
+    assert "Importing: 100%" in terminal.getvalue()
+    assert "Indexing: 100%" in terminal.getvalue()
+    assert [found.title for found in suggest("kit")] == ["Kitten", "Kite"]
+
+
+def test_a_dry_run_says_so(app, films):
+    assert "nothing was written: 2 added" in run("import", films, "--dry-run")[0]
+    assert stored() == []
+
+
+def test_every_flag_reaches_the_importer_and_a_dash_is_standard_input(app, load, monkeypatch):
+    load("Old", source="shop")
+    data = io.BytesIO("Opus;n\nÉté;1.000\n".encode("cp1252"))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(data))
+    flags = "--source shop --replace --log-scale --format csv --encoding cp1252 --decimal ,"
+    run("import", "-", *flags.split(), "--column", "title=Opus", "--column", "popularity=n")
+    assert stored("title", "popularity") == [("Été", pytest.approx(6.9088, abs=1e-4))]
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["import", "none.csv"], "none.csv.*No such file"),
+        (["import", "."], "directory"),
+        (["import", "films.csv", "--column", "url=Link"], "no column “Link”.*Nothing was changed"),
+        (["export", "none/titles.csv"], "No such file"),
+        (["export", "titles.xlsx"], "Spreadsheets open CSV"),
+        (["export", "--source", "none"], "No title has the source"),
+    ],
+)
+def test_a_mistake_gets_a_plain_error(db, films, monkeypatch, args, words):
+    monkeypatch.chdir(films.parent)
+    with pytest.raises(CommandError, match=words):
+        run(*args)
+
+
+def test_an_export_goes_to_standard_output_or_a_file(db, tmp_path):
+    Title.objects.create(title="千と千尋")
+    path = tmp_path / "titles.jsonl"
+    assert run("export", path)[0] == f"Titles written to {path}: 1.\n"
+    assert run("export", "--format", "jsonl")[0] == path.read_text("utf-8")
+    assert '"title": "千と千尋"' in path.read_text("utf-8")
+
+
+def test_the_summary_survives_an_ascii_locale(app, films, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", out := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    call_command("autocomplete_import", films)
+    out.seek(0)
+    assert "2 added" in out.read()

@@ -1,0 +1,154 @@
+import gzip
+import json
+import tracemalloc
+import unicodedata
+from collections import deque
+
+import pytest
+
+from autocomplete_app.files import BadFile, Options, documents
+from autocomplete_app.files.reader import Reader
+from tests.files.helpers import stored, workbook
+
+CLEAN = 'title,year,popularity\n"Crème, Sucre",1984,2.5\n1917,2019,1200\n'
+TITLES = [("Crème, Sucre", "1984", 2.5), ("1917", "2019", 1200)]
+ROWS = [["title", "year", "popularity"], ["Crème, Sucre", 1984, 2.5], [1917, 2019, 1200]]
+OBJECTS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
+SEMICOLONS = "title;year;popularity\nCrème, Sucre;1984;2,5\n1917;2019;1.200\n"
+
+SAME = {
+    "clean.csv": CLEAN,
+    "crlf.csv": CLEAN.replace("\n", "\r\n"),
+    "cr.csv": CLEAN.replace("\n", "\r"),
+    "bom.csv": "\ufeff" + CLEAN,
+    "decomposed.csv": unicodedata.normalize("NFD", CLEAN),
+    "semicolons.csv": SEMICOLONS,
+    "excel-hint.csv": "sep=;\n" + SEMICOLONS,
+    "tabs.tsv": SEMICOLONS.replace(";", "\t"),
+    "pipes.txt": SEMICOLONS.replace(";", "|"),
+    "spelling.csv": CLEAN.replace("title,year,popularity", " TITLE ,Release_Year,Votes (all)"),
+    "heading.csv": 'Films\nOur 12" reels, by year\n\n' + CLEAN,
+    "empty-rows.csv": CLEAN.replace("\n", "\n\n,,\n"),
+    "trailing-separators.csv": CLEAN.replace("\n", ",\n"),
+    "spaces.csv": 'title, year, popularity\n "Crème, Sucre" , 1984 , 2.5\n1917, 2019, 1 200\n',
+    "order.csv": 'popularity,note,title,year\n2.5,x,"Crème, Sucre",1984.0\n"1,200",y,1917,2019',
+    "fenced.csv": f"```csv\n{CLEAN}```\n",
+    "total.csv": CLEAN + "Total,,1202.5\n",
+    "joined.csv": CLEAN.replace("1917", "title,year,popularity\n1917"),
+    "packed.csv.gz": gzip.compress(CLEAN.encode()),
+    "list.json": json.dumps(OBJECTS),
+    "indented.json": "\ufeff" + json.dumps(OBJECTS, indent=2, ensure_ascii=False),
+    "wrapped.json": json.dumps({"count": 2, "results": OBJECTS, "next": None}),
+    "lines.jsonl": "\n\n".join(map(json.dumps, OBJECTS)),
+    "packed.jsonl.gz": gzip.compress("\n".join(map(json.dumps, OBJECTS)).encode()),
+    "book.xlsx": workbook(Films=ROWS),
+    "busy.xlsx": workbook(
+        Notes=[["Read me"]], Films=[["Our films"], [], *([None, *row] for row in ROWS)]
+    ),
+}
+
+
+@pytest.mark.parametrize("named", [True, False], ids=["named", "piped"])
+@pytest.mark.parametrize("name", SAME)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(load, name, named):
+    load(SAME[name], name if named else "-")
+    assert stored("title", "detail", "popularity") == TITLES
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1.234", "0.5"], [1.234, 0.5]),
+        (["1.234", "0,5"], [1234, 0.5]),
+        (["1,234", "1,234,567"], [1234, 1234567]),
+        (["12,34,567", "1'000.5", "1\u202f000"], [1234567, 1000.5, 1000]),
+        (["n/a", "NaN", "\\N", "-", "1,5"], [0, 0, 0, 0, 1.5]),
+        (["1.5E+3", "１２", "٣", ""], [1500, 12, 3, 0]),
+    ],
+)
+def test_the_decimal_mark_is_settled_by_the_whole_column(load, cells, values):
+    load("title;popularity\n" + "".join(f"T{n};{cell}\n" for n, cell in enumerate(cells)))
+    assert stored("popularity") == values
+
+
+@pytest.mark.parametrize(
+    ("content", "words", "options", "expected"),
+    [
+        ("title;popularity\nA;7\nB;1.234", "Line 3.*1.234.*--decimal", {"decimal": ","}, ["A", "B"]),
+        ("title\nA\nÉté".encode("cp1252"), "Line 3.*--encoding", {"encoding": "cp1252"}, ["A", "Été"]),
+        ("title\nÉté".encode("utf-16"), "Line 1.*--encoding", {"encoding": "utf-16"}, ["Été"]),
+        ("title\nA".encode("utf-16-le"), "--encoding", {"encoding": "utf-16-le"}, ["A"]),
+        ("Opus,n\nA,1\nB,2", "--column", {"columns": {"title": "opus"}}, ["A", "B"]),
+        ("A,1\nB,2", "--column", {"columns": {"title": "1"}}, ["A", "B"]),
+        ("A,1\nB,2", "--format text", {"format": "text"}, ["A,1", "B,2"]),
+        ("Title,title\nA,B", "1 and 2.*--column", {"columns": {"title": "2"}}, ["B"]),
+        ('[{"opus": "A"}]', "--column", {"columns": {"title": "opus"}}, ["A"]),
+    ],
+)  # fmt: skip
+def test_an_ambiguous_file_names_the_flag_that_settles_it(load, content, words, options, expected):
+    with pytest.raises(BadFile, match=words):
+        load(content)
+    assert stored() == []
+    load(content, **options)
+    assert stored() == expected
+
+
+def test_a_column_can_be_left_out(load):
+    load("title,views\nA,many", columns={"popularity": ""})
+    assert stored("title", "popularity") == [("A", 0)]
+
+
+@pytest.mark.parametrize(
+    "content", ['["A", "B"]', '{"titles": ["A", "B"]}', workbook(One=[["A"], [], ["B"]])]
+)
+def test_json_and_workbooks_may_be_plain_lists(load, content):
+    load(content, "-")
+    assert stored() == ["A", "B"]
+
+
+def test_aliases_are_a_list_or_separated_by_bars(load):
+    load('[{"title": "A", "aliases": ["x", "y"]}, {"title": "B", "aliases": " x||z|x "}]')
+    assert stored("aliases") == ["x|y", "x|z"]
+
+
+def _rows(count):
+    return [["title", "popularity"], *([f"Title number {n}", n] for n in range(count))]
+
+
+def _objects(count):
+    return [{"title": title, "popularity": n} for title, n in _rows(count)[1:]]
+
+
+WRITERS = {
+    "csv": lambda count: "".join(f"{title},{n}\n" for title, n in _rows(count)).encode(),
+    "csv.gz": lambda count: gzip.compress(WRITERS["csv"](count)),
+    "json": lambda count: json.dumps({"results": _objects(count)}, indent=0).encode(),
+    "jsonl": lambda count: "\n".join(map(json.dumps, _objects(count))).encode(),
+    "xlsx": lambda count: workbook(One=_rows(count)),
+}
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_ten_times_the_rows_need_no_more_memory(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(documents, "MAX_LINE", 2000)  # So that a small file fills the window.
+
+    def peak(count):
+        path = tmp_path / f"titles.{suffix}"
+        path.write_bytes(WRITERS[suffix](count))
+        tracemalloc.start()
+        try:
+            (last,) = deque(Reader(path, path.name, Options()), maxlen=1)
+            assert last[1]["title"] == f"Title number {count - 1}"
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(1)  # Imports and caches.
+    # Keeping even each row's title would take 300 kB more.
+    assert peak(5000) < peak(500) + 150_000
+
+
+def test_a_lone_column_keeps_its_commas_but_not_a_trailing_separator(load):
+    load('title\nUp, Up\n"A, B"\n')
+    load("title,\nKite,\nMoth,\n")
+    assert stored() == ["Up, Up", "A, B", "Kite", "Moth"]

@@ -1,0 +1,142 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import Permission, User
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.utils import timezone
+
+from autocomplete_app.conf import MAX_UPLOAD_BYTES
+from autocomplete_app.models import Title
+from autocomplete_app.models.uploads import Upload
+from autocomplete_app.suggest import suggest
+from tests.files.helpers import stored
+
+LIST = "/admin/autocomplete_app/title/"
+PAGE = LIST + "upload/"
+
+
+def staff(*verbs, name="staff", **options):
+    user = User.objects.create(username=name, is_staff=True)
+    codenames = [f"{verb}_title" for verb in verbs]
+    user.user_permissions.set(Permission.objects.filter(codename__in=codenames))
+    client = Client(**options)
+    client.force_login(user)
+    return client
+
+
+@pytest.fixture
+def editor(app):
+    return staff("add", "change", "delete")
+
+
+def preview(client, content, **fields):
+    return client.post(PAGE, {"file": SimpleUploadedFile("films.csv", content), **fields})
+
+
+def submit(client, page, **fields):
+    """Send the page's form again, pressing Import if it has that button."""
+    carried = dict(re.findall(r'name="(held|confirm)" value="(\w+)"', page.text))
+    return client.post(PAGE, carried | fields, follow=True)
+
+
+def test_nothing_is_written_before_the_preview_is_confirmed(editor):
+    page = preview(editor, b"Name,Votes\nKite <i>x</i>,5000\n")
+    assert "1 added" in page.text
+    assert "Kite &lt;i&gt;x&lt;/i&gt;" in page.text
+    assert "Consider the log scale" in page.text
+    assert stored() == []
+    assert "films.csv: 1 added" in submit(editor, page).text
+    assert [found.title for found in suggest("kit")] == ["Kite <i>x</i>"]
+    assert not Upload.objects.exists()
+    assert "no longer held" in submit(editor, page).text
+
+
+def test_an_option_or_file_changed_after_the_preview_is_previewed_again(editor, load):
+    load("Moth")
+    page = preview(editor, b"Kite")
+    page = submit(editor, page, replace="on")
+    assert "1 removed" in page.text
+    page = submit(editor, page, replace="on", file=SimpleUploadedFile("b.txt", b"Wren"))
+    assert stored() == ["Moth"]
+    submit(editor, page, replace="on")
+    assert stored() == ["Wren"]
+
+
+def test_the_encoding_can_be_chosen_without_uploading_again(editor):
+    page = preview(editor, "Kite\nÉté".encode("cp1252"))
+    assert "Line 2: This is not UTF-8 text." in page.text
+    assert list(page.context["form"].errors) == ["__all__", "encoding"]
+    assert "--encoding" not in page.text
+    submit(editor, submit(editor, page, encoding="cp1252"), encoding="cp1252")
+    assert stored() == ["Kite", "Été"]
+
+
+def test_every_offered_encoding_works(editor):
+    for name, _label in editor.get(PAGE).context["form"].fields["encoding"].choices:
+        assert "1 added" in preview(editor, "Kite".encode(name or "utf-8"), encoding=name).text
+
+
+@pytest.mark.parametrize(
+    "fields", [{"columns": "title"}, {"columns": "x=y"}, {"source": "a\nb"}, {"encoding": "hex"}]
+)
+def test_a_wrong_option_is_shown_on_the_page(editor, fields):
+    page = preview(editor, b"Kite", **fields)
+    assert page.context["form"].errors
+    assert 'name="confirm"' not in page.text
+
+
+@pytest.mark.parametrize("held", ["", "x", "9" * 30])
+def test_a_form_without_a_file_is_refused(editor, held):
+    assert "file" in editor.post(PAGE, {"held": held}).context["form"].errors
+
+
+def test_a_file_past_the_limit_is_refused(editor):
+    page = preview(editor, b"x" * (MAX_UPLOAD_BYTES + 1))
+    assert "20 MB" in page.context["form"].errors["file"][0]
+    assert not Upload.objects.exists()
+
+
+def test_a_huge_request_is_refused_by_its_length_alone(editor):
+    page = editor.post(PAGE, {}, CONTENT_LENGTH=str(10**10))
+    assert page.status_code == 413
+    assert "20 MB" in str(*page.context["messages"])
+
+
+@pytest.mark.parametrize("verbs", [("view",), ("view", "add"), ("change", "delete")])
+def test_importing_needs_the_rights_to_add_and_to_change(editor, verbs):
+    client = staff(*verbs, name="other")
+    assert client.get(PAGE).status_code == preview(client, b"Kite").status_code == 403
+    assert PAGE not in client.get(LIST).text
+    assert PAGE in editor.get(LIST).text
+
+
+def test_a_visitor_is_sent_to_log_in_and_a_forged_request_is_refused(app, client):
+    assert preview(client, b"Kite").url.startswith("/admin/login/")
+    assert preview(staff("add", "change", enforce_csrf_checks=True), b"Kite").status_code == 403
+
+
+def test_replacing_needs_the_right_to_delete(app, load):
+    load("Moth")
+    client = staff("add", "change")
+    submit(client, preview(client, b"Kite", replace="on"), replace="on")
+    assert stored() == ["Moth", "Kite"]
+
+
+def test_an_upload_is_its_owners_alone_and_is_not_kept_for_ever(editor):
+    page, other = preview(editor, b"Kite"), staff("add", "change", name="other")
+    assert "no longer held" in submit(other, page).text
+    assert stored() == []
+    Upload.objects.update(created_at=timezone.now() - timedelta(days=2))
+    preview(other, b"Moth")
+    preview(other, b"Wren")
+    assert [bytes(upload.content) for upload in Upload.objects.all()] == [b"Wren"]
+
+
+def test_selected_titles_are_exported(editor, load):
+    load("Kite\nMoth")
+    kite = Title.objects.get(title="Kite")
+    response = editor.post(LIST, {"action": "export_selected", "_selected_action": kite.pk})
+    assert load(response.getvalue(), replace=True).unchanged == 1
+    assert stored() == ["Kite"]
