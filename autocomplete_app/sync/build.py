@@ -17,7 +17,7 @@ from ..index import IndexLost, IndexUnavailable, connection, layout
 from ..index.entries import FORMAT
 from ..index.partition import Partition
 from ..models import Generation, State, Title
-from . import titles
+from . import log, titles
 from .replay import replay
 
 Progress = Callable[[int, int], object]
@@ -38,6 +38,8 @@ def rebuild(progress: Progress | None = None, *, alone: bool = False) -> int | N
     sweep()
     parts = conf.PARTITIONS
     bounds = layout.balanced_bounds(titles.sample(_SAMPLE), parts) if parts > 1 else []
+    while log.stamp():  # Or these would be applied once more afterwards.
+        pass
     with transaction.atomic():
         state = State.lock()
         lately = timezone.now() - timedelta(seconds=ABANDONED_SECONDS)
@@ -47,9 +49,10 @@ def rebuild(progress: Progress | None = None, *, alone: bool = False) -> int | N
         generation = Generation.objects.create(
             name=secrets.token_hex(4), format=FORMAT, bounds=bounds, bulk_version=state.bulk_version
         )
+    partitions = layout.partitions(generation.name, bounds)
     try:
-        count = _fill(generation, state.batch, _Pulse(generation, progress))
-        replay(generation, patient=True)
+        count = _fill(partitions, state.batch, _Pulse(generation, progress))
+        replay(partitions, patient=True)
         switched = _switch(generation)
     except BaseException:
         with suppress(IndexUnavailable, Error):
@@ -57,7 +60,7 @@ def rebuild(progress: Progress | None = None, *, alone: bool = False) -> int | N
             _remove(generation)
         raise
     if switched:
-        replay(generation, patient=True)  # What went to the old generation just before the switch.
+        replay(partitions, patient=True)  # What went to the old generation just before the switch.
     watch.share()
     return count
 
@@ -80,8 +83,7 @@ class _Pulse:
             self.beat_at = time.monotonic()
 
 
-def _fill(generation: Generation, position: int, pulse: _Pulse) -> int:
-    partitions = layout.partitions(generation.name, generation.bounds)
+def _fill(partitions: Sequence[Partition], position: int, pulse: _Pulse) -> int:
     for partition in partitions:
         partition.create(position)
     count = 0

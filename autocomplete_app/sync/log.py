@@ -1,8 +1,15 @@
 """Order the outbox into numbered batches, and keep those for a while."""
 
-from django.db import transaction
-from django.db.models import Max, Subquery
+from operator import attrgetter
+from typing import NamedTuple
 
+import orjson
+from django.db import connection, transaction
+from django.db.models import Max
+
+from ..index import layout
+from ..index.entries import FORMAT
+from ..index.partition import Partition
 from ..models import Change, Generation, State
 from ..models.outbox import clock
 
@@ -11,21 +18,48 @@ KEEP_SECONDS = 600
 _TRIM_SIZE = 5000
 
 
-def stamp() -> bool:
+class Batch(NamedTuple):
+    previous: int
+    number: int
+    # One for each row, so a title may repeat.
+    title_ids: list[int]
+    # The live index, or nothing while there is none of this version's format.
+    partitions: tuple[Partition, ...]
+
+
+# Every selection runs these, and building them with the ORM would cost ten times as much.
+_CHANGES, _STATE, _GENERATIONS = (model._meta.db_table for model in (Change, State, Generation))
+_WAITING = f"SELECT id FROM {_CHANGES} WHERE batch IS NULL"
+_STAMP = f"""
+    UPDATE {_CHANGES} SET batch = %s WHERE id IN ({_WAITING} ORDER BY id DESC LIMIT {BATCH_SIZE})
+    RETURNING title_id
+"""
+_LOCK = f"UPDATE {_STATE} SET batch = batch RETURNING batch, live_id"
+_ADVANCE = f"UPDATE {_STATE} SET batch = %s"
+_LIVE = f"SELECT name, bounds FROM {_GENERATIONS} WHERE id = %s AND format = {FORMAT}"
+
+
+def stamp() -> Batch | None:
     """Make a batch of committed rows, newest first, so that a backlog delays no new edit.
 
-    Returns whether there were any. Ids are not in commit order, but batch numbers are.
+    Ids are not in commit order, but batch numbers are.
     """
-    waiting = Change.objects.filter(batch=None)
-    if not waiting.exists():
-        return False
-    with transaction.atomic():
-        State.raise_counter("batch")  # This is also the lock.
-        newest = waiting.order_by("-pk").values("pk")[:BATCH_SIZE]
-        number = State.objects.values("batch")
-        if not Change.objects.filter(pk__in=newest).update(batch=Subquery(number)):
-            transaction.set_rollback(True)
-    return True
+    with connection.cursor() as cursor:
+        cursor.execute(f"{_WAITING} LIMIT 1")
+        if not cursor.fetchall():
+            return None
+        with transaction.atomic():
+            cursor.execute(_LOCK)
+            previous, live_id = cursor.fetchone() or attrgetter("batch", "live_id")(State.lock())
+            number = max(previous + 1, clock())
+            cursor.execute(_STAMP, (number,))
+            if not (ids := [title_id for (title_id,) in cursor.fetchall()]):
+                return None
+            cursor.execute(_ADVANCE, (number,))
+            cursor.execute(_LIVE, (live_id,))
+            live = cursor.fetchone()
+    partitions = layout.partitions(live[0], orjson.loads(live[1])) if live else ()
+    return Batch(previous, number, ids, partitions)
 
 
 def reaches_back_to(batch: int) -> bool:

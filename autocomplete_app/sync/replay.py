@@ -1,26 +1,40 @@
 """Apply the log's batches to a generation, in order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ..index import IndexLost, IndexUnavailable, layout
+from ..index import IndexLost, IndexUnavailable
 from ..index.partition import Partition
-from ..models import Change, Generation
+from ..models import Change
 from . import log, titles
 
 # At least a whole batch, and one row more to show that it is whole.
 _PAGE = 2 * log.BATCH_SIZE
 
 
-def replay(generation: Generation, *, patient: bool = False, pages: int | None = None) -> bool:
-    """Bring each partition up to the newest batch, or by so many pages of the log nearer.
+def replay(
+    partitions: Sequence[Partition],
+    newest: log.Batch | None = None,
+    *,
+    patient: bool = False,
+    pages: int | None = None,
+) -> bool:
+    """Bring each partition up to date, or by so many pages of the log nearer.
 
+    One that lacks only the `newest` batch needs no look at the log.
     Returns whether all are there. Raises `IndexLost` if only a rebuild can help.
     """
+    if not partitions:
+        raise IndexLost("There is no index of this version's format.")
+    entries = list(titles.entries_of(newest.title_ids).values()) if newest else []
     failure: IndexUnavailable | None = None
     done = True
-    for partition in layout.partitions(generation.name, generation.bounds):
+    for partition in partitions:
         try:
+            if newest:
+                position = partition.apply(newest.previous, newest.number, entries, patient=patient)
+                if position == newest.number:
+                    continue
             steps = _steps(partition, patient)
             done &= not any(number == pages for number, _ in enumerate(steps, 1))
         except IndexUnavailable as error:  # The partitions on other nodes still get their share.

@@ -7,8 +7,9 @@ from contextlib import suppress
 
 from django.db import Error
 
-from ..index import IndexLost, IndexUnavailable, connection
+from ..index import IndexLost, IndexUnavailable, connection, layout
 from ..index.entries import FORMAT
+from ..index.partition import Partition
 from ..models import State, Title
 from . import log
 from .build import Progress, rebuild, sweep
@@ -16,37 +17,34 @@ from .replay import replay
 
 logger = logging.getLogger(__name__)
 
-# Up to this many titles, a write that finds no index builds one, so a small site needs no worker.
+# A write that finds no index builds one, if there are at most this many other titles.
 INLINE_TITLES = 1000
 WORKER_BATCHES = 10
 
 
-def _drain(batches: float, *, patient: bool) -> bool:
-    """Stamp and apply up to so many batches. Returns whether more are waiting."""
-    stamped = 0
-    while True:
-        more = log.stamp()
-        stamped += 1
-        if more or stamped == 1:
-            live = State.get().live
-            if not live or live.format != FORMAT:
-                raise IndexLost("There is no index of this version's format.")
-            if not replay(live, patient=patient, pages=None if batches == math.inf else 2):
-                return True
-        if not more or stamped >= batches:
-            return more
+def _live_partitions() -> tuple[Partition, ...]:
+    live = State.get().live
+    return layout.partitions(live.name, live.bounds) if live and live.format == FORMAT else ()
+
+
+def _drain(batches: float, *, patient: bool = False) -> bool:
+    """Stamp and apply up to so many batches. Returns whether more may be waiting."""
+    while batches > 0 and (batch := log.stamp()):
+        if not replay(batch.partitions, batch, patient=patient, pages=None if patient else 2):
+            return True
+        batches -= 1
+    return batches <= 0
 
 
 def after_commit(count: int) -> None:
     """Apply what a transaction queued, and little else. What fails is left to the worker."""
     try:
         try:
-            _drain(math.ceil(count / log.BATCH_SIZE), patient=False)
+            _drain(count / log.BATCH_SIZE)
         except IndexLost:
-            if not Title.objects.order_by()[INLINE_TITLES:].exists():
+            if not Title.objects.order_by()[count + INLINE_TITLES :].exists():
                 connection.ping()
                 rebuild(alone=True)
-                _drain(math.ceil(count / log.BATCH_SIZE), patient=False)
     except (IndexUnavailable, Error) as error:
         logger.debug("A change is left for the worker (%s).", type(error).__name__)
 
@@ -60,7 +58,9 @@ def catch_up(progress: Progress | None = None) -> None:
     """Return once the index holds every committed change. Raises `IndexUnavailable`."""
     while True:
         with suppress(IndexLost):
-            if not _is_outdated() and not _drain(math.inf, patient=True):
+            if not _is_outdated():
+                _drain(math.inf, patient=True)
+                replay(_live_partitions(), patient=True)
                 return
         if rebuild(progress, alone=True) is None:
             time.sleep(0.2)
@@ -69,10 +69,9 @@ def catch_up(progress: Progress | None = None) -> None:
 def chores(progress: Progress | None = None) -> bool:
     """The worker's share: a slice of draining, or a whole rebuild. True if more is waiting."""
     try:
-        more = _drain(WORKER_BATCHES, patient=False)
+        more = _drain(WORKER_BATCHES) | (not replay(_live_partitions(), pages=WORKER_BATCHES))
         needs_rebuild = _is_outdated()
-    except IndexLost as reason:
-        logger.debug("%s", reason)
+    except IndexLost:
         needs_rebuild = True
     if needs_rebuild:
         if (count := rebuild(progress, alone=True)) is not None:

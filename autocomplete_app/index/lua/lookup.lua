@@ -134,10 +134,8 @@ local function typos(text, block)
       try(kind, head .. right .. wrong .. rest)
       from, exists = '(' .. prefix .. right .. TOP, true
     end
-    if exists or head == '' then
-      try(kind, head .. rest)
-      try(kind, head .. following .. wrong .. sub(rest, #following + 1))
-    end
+    try(kind, head .. rest)
+    try(kind, head .. following .. wrong .. sub(rest, #following + 1))
     return exists
   end
   for i = 1, #kinds do
@@ -161,8 +159,9 @@ if #hits == 0 and ARGV[9] ~= '' then typos(ARGV[9], parts(ARGV[10])) end
 -- A list that is not full holds every match already.
 local exact = {}
 if ARGV[6] ~= '' and #hits == limit then
-  local list = best(scope .. 's' .. ARGV[6] .. '\0', FLOOR)
-  for from = 2, math.min(#list, FLOOR * ENTRY), ENTRY do
+  local wanted = math.max(limit, FLOOR)
+  local list = best(scope .. 's' .. ARGV[6] .. '\0', wanted)
+  for from = 2, math.min(#list, wanted * ENTRY), ENTRY do
     local score, id = read('>dc5', list, from)
     exact[#exact + 1] = hit(0, 1, score, call('HGET', RECORDS, id))
   end

@@ -1,0 +1,94 @@
+import json
+
+import pytest
+from django.core.management import call_command
+from django.db import transaction
+from django.db.models import F, Value
+from django.db.models.functions import Concat
+
+from autocomplete_app import suggest, sync
+from autocomplete_app.models import Change, State, Title
+from autocomplete_app.suggest.answers import FROM_SQL
+from autocomplete_app.sync import log
+
+pytestmark = pytest.mark.usefixtures("app")
+
+
+def indexed(typed=""):
+    answer = suggest.answer(typed, 20)
+    assert answer.position != FROM_SQL
+    return [hit.record.title for hit in answer.hits]
+
+
+def test_saves_and_deletes_show_with_no_worker():
+    title = Title.objects.create(title="Old")
+    title.title = "New"
+    title.save()
+    assert (indexed("old"), indexed("new")) == ([], ["New"])
+    title.delete()
+    assert indexed() == []
+
+
+def test_bulk_writes_reach_the_index(tmp_path):
+    ash, _ = Title.objects.bulk_create([Title(title="Ash"), Title(title="Birch")])
+    Title.objects.bulk_create([Title(title="Cedar")], ignore_conflicts=True)
+    assert indexed() == ["Ash", "Birch", "Cedar"]
+    ash.title = "Elm"
+    Title.objects.bulk_update([ash], ["title"])
+    Title.objects.filter(title="Cedar").update(title=Concat(Value("Red "), F("title")))
+    Title.objects.filter(title="Birch").delete()
+    fixture = tmp_path / "titles.json"
+    fixture.write_text(
+        json.dumps([{"model": "autocomplete_app.title", "fields": {"title": "Fir"}}])
+    )
+    call_command("loaddata", fixture, verbosity=0)
+    assert indexed() == ["Elm", "Fir", "Red Cedar"]
+    assert sync.check() == []
+
+
+def test_a_rolled_back_change_never_reaches_redis():
+    Title.objects.create(title="Kept")
+    with transaction.atomic():
+        Title.objects.create(title="Undone")
+        Title.objects.filter(title="Kept").delete()
+        transaction.set_rollback(True)
+    sync.catch_up()
+    assert indexed() == ["Kept"]
+
+
+def test_a_keystroke_is_one_round_trip_and_no_sql(redis_server, django_assert_num_queries):
+    Title.objects.bulk_create(Title(title=f"Granite Peak {n}") for n in range(100))
+    indexed("warm")
+    redis_server.config_resetstat()
+    with django_assert_num_queries(0):
+        for typed in ("gr", "peak gran", "garnite"):
+            assert len(indexed(typed)) == 20
+    assert redis_server.info("commandstats")["cmdstat_evalsha"]["calls"] == 3
+
+
+def test_a_new_edit_does_not_wait_for_a_backlog(monkeypatch):
+    Title.objects.create(title="First")
+    with monkeypatch.context() as patch:
+        patch.setattr(sync, "after_commit", lambda count: None)
+        Title.objects.bulk_create(Title(title=f"Backlog {n}") for n in range(3 * log.BATCH_SIZE))
+    Title.objects.create(title="Urgent")
+    assert indexed("urg") == ["Urgent"]
+    assert sync.status().backlog > log.BATCH_SIZE
+    call_command("autocomplete_worker", "--once")
+    assert sync.status().backlog == 0
+    assert sync.check() == []
+
+
+def test_old_batches_are_forgotten(monkeypatch):
+    first = Title.objects.create(title="First")
+    batch = State.get().batch
+    second = Title.objects.create(title="Second")
+    assert sync.changed_since(batch)[1] == {second.pk}
+    assert sync.changed_since(0)[1] == {first.pk, second.pk}
+    monkeypatch.setattr(log, "KEEP_SECONDS", 0)
+    sync.trim()
+    assert not Change.objects.exists()
+    assert sync.changed_since(batch)[1] is None
+    generation = State.get().live
+    Title.objects.create(title="Third")
+    assert (indexed("th"), State.get().live) == (["Third"], generation)
