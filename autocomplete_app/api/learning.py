@@ -28,20 +28,20 @@ class CountingView(PublicView):
     # One instance serves every request: validating keeps no state, and building one is slow.
     body: serializers.Serializer[dict[str, Any]]
 
-    def admit(self, request: Request) -> dict[str, Any]:
-        """The valid body of a request that may count."""
+    def admit(self, request: Request) -> tuple[str, dict[str, Any]]:
+        """The visitor and the valid body of a request that may count."""
         # First, so that another site cannot use up its visitors' rate either.
         if visitors.is_cross_site(request):
             raise exceptions.PermissionDenied(
                 _("The page that sent this is not in AUTOCOMPLETE_ALLOWED_ORIGINS.")
             )
-        if wait := visitors.throttle(request, "write", conf.WRITE_RATE):
+        visitor = visitors.visitor_of(request)
+        if wait := visitors.throttle_write(visitor):
             limit = _("The limit is %s for selections and searches together.") % conf.WRITE_RATE
             raise exceptions.Throttled(wait, limit)
         if not isinstance(request.data, dict):
             raise exceptions.ParseError(_("The body must be a JSON object."))
-        values: dict[str, Any] = self.body.run_validation(request.data)
-        return values
+        return visitor, self.body.run_validation(request.data)
 
 
 class SelectionsView(CountingView):
@@ -49,11 +49,9 @@ class SelectionsView(CountingView):
 
     def post(self, request: Request) -> Response:
         """Count a pick of a title. A repeat is answered alike, and not counted."""
-        values = self.admit(request)
+        visitor, values = self.admit(request)
         try:
-            learning.record_selection(
-                values["id"], query=values["query"], visitor=visitors.visitor_of(request)
-            )
+            learning.record_selection(values["id"], query=values["query"], visitor=visitor)
         except Title.DoesNotExist:
             raise exceptions.NotFound({"id": [_("No title has this id.")]}) from None
         return Response(status=status.HTTP_204_NO_CONTENT)
@@ -64,8 +62,8 @@ class SearchesView(CountingView):
 
     def post(self, request: Request) -> Response:
         """Count a submitted search. The answer does not say whether it was stored."""
-        values = self.admit(request)
-        learning.record_search(values["query"], visitor=visitors.visitor_of(request))
+        visitor, values = self.admit(request)
+        learning.record_search(values["query"], visitor=visitor)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from django.db.models import Q, QuerySet, Sum
 
 from .. import suggest
+from ..conf import MAX_LIMIT
 from ..models import Search, SearchTotal, Title, TitleDay
 from . import clock
 
@@ -94,8 +95,10 @@ def likely_titles(text: str, limit: int) -> list[suggest.Suggestion]:
     shorter = [text.rsplit(maxsplit=cut)[0] for cut in (1, 2) if len(text.split()) > cut + 1]
     with suppress(suggest.Unavailable):
         for query in dict.fromkeys([text, *shorter, *words[:3]]):
-            if found := suggest.suggest(query, limit=limit, match="words"):
-                return found
+            found = suggest.suggest(query, limit=MAX_LIMIT, match="words")
+            # A part of the search must also be a good part of the title: "with" is no clue.
+            if found := [s for s in found if query == text or 3 * len(query) >= len(s.title)]:
+                return found[:limit]
     return []
 
 

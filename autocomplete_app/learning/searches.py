@@ -76,15 +76,12 @@ def record_search(query: str, *, visitor: str | None = None, found: bool | None 
 
 def record_visit_search(request: HttpRequest, query: str, found: bool | None = None) -> None:
     """Count the search that a results page is answering, if it may count. The page never fails."""
-    prefetch = "prefetch" in request.headers.get("Sec-Purpose", request.headers.get("Purpose", ""))
-    if prefetch or request.method == "HEAD" or visitors.is_cross_site(request):
-        return
     if not query.strip() or len(query) > MAX_QUERY_LENGTH:
         return
-    if visitors.throttle(request, "write", conf.WRITE_RATE):
+    if not (visitor := visitors.counted_visitor(request)):
         return
     try:
-        record_search(query, visitor=visitors.visitor_of(request), found=found)
+        record_search(query, visitor=visitor, found=found)
     except (Error, suggest.Unavailable) as error:
         logger.warning("A search was not counted: %s", type(error).__name__)
 

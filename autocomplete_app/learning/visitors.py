@@ -60,7 +60,16 @@ def parse_rate(rate: str) -> tuple[int, int]:
 
 def throttle(request: HttpRequest, scope: str, rate: str) -> int:
     """Count one request. 0 if it is within the rate, or the rate is empty; else seconds to wait."""
-    return limiter.hit(f"{scope}:{visitor_of(request)}", *parse_rate(rate)) if rate else 0
+    return _hit(visitor_of(request), scope, rate)
+
+
+def throttle_write(visitor: str) -> int:
+    """`throttle` for a selection or a search."""
+    return _hit(visitor, "write", conf.WRITE_RATE)
+
+
+def _hit(visitor: str, scope: str, rate: str) -> int:
+    return limiter.hit(f"{scope}:{visitor}", *parse_rate(rate)) if rate else 0
 
 
 def is_cross_site(request: HttpRequest) -> bool:
@@ -81,3 +90,12 @@ def is_cross_site(request: HttpRequest) -> bool:
         return bool(fetched_from) or page.netloc != request.get_host()
     except (ValueError, DisallowedHost):
         return True
+
+
+def counted_visitor(request: HttpRequest) -> str | None:
+    """The visitor of a page that counts a search or a selection, or None if this visit may not."""
+    purpose = request.headers.get("Sec-Purpose", request.headers.get("Purpose", ""))
+    if "prefetch" in purpose or request.method == "HEAD" or is_cross_site(request):
+        return None
+    visitor = visitor_of(request)
+    return None if throttle_write(visitor) else visitor

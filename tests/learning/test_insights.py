@@ -53,11 +53,11 @@ def test_searches_are_ranked_within_the_period(calendar):
 
 
 def test_a_likely_title_is_found_from_part_of_a_search(app):
-    for title in ("Star Wars", "The Matrix", "Collection Day"):
+    for title in ("Star Wars", "The Matrix", "Collection Day", "Gone with the Wind"):
         Title.objects.create(title=title)
     assert insights.likely_titles("star wars collection", 1)[0].title == "Star Wars"
     assert insights.likely_titles("new matrix", 1)[0].title == "The Matrix"
-    assert insights.likely_titles("xyzzy", 1) == []
+    assert insights.likely_titles("films with dogs", 1) == []
 
 
 @pytest.mark.parametrize("highest", [0, 0.4, 1, 4, 4.1, 39, 40, 41, 399.5, 12_345_678])
