@@ -18,7 +18,7 @@ _NONE = "\x1f"
 
 
 def read_text(
-    lines: Iterator[str], options: Options, suffix: str
+    lines: Iterator[str], options: Options, suffix: str, notes: list[str]
 ) -> tuple[dict[str, str], Iterator[Record]]:
     """The columns that are used, none for a plain list, and the records."""
     if options.format == "text":
@@ -33,6 +33,7 @@ def read_text(
             found.append((table, separator))
     if found:
         table, separator = max(found, key=lambda pair: pair[0].merit)
+        notes += table.notes
         start = max(table.line, 1)  # A heading above need not be well-formed.
         rows = _rows(chain(head[start - 1 :], lines), separator, start)
         return table.columns(options.columns), table.records(rows)

@@ -62,5 +62,5 @@ class Reader:
         if form in ("json", "jsonl") or (not form and _JSON.match("".join(head))):
             values = read_json(text, one_a_line=form == "jsonl")
             return records_of(values, options.columns, self.columns)
-        self.columns, records = read_text(whole_lines(text), options, suffix)
+        self.columns, records = read_text(whole_lines(text), options, suffix, self.notes)
         return records

@@ -1,5 +1,6 @@
 """From rows of cells, in a text file or a sheet, to records."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from .errors import BadFile
 # How far down a header is looked for, and how wide it may be.
 HEAD_LINES = 50
 MAX_COLUMNS = 16_384
+# What programs put above a header: comments, Excel's hint and Markdown's fence.
+_PREAMBLE = re.compile(r"#|sep=|```")
 
 # Each comes with the line on which it begins.
 Row = tuple[int, Sequence[object]]
@@ -38,6 +41,11 @@ class Table:
     def merit(self) -> tuple[int, ...]:
         """What is known of it. A heading may look like a header too, but knows less."""
         return len(self.header.claims), sum(map(bool, self.header.names)), -self.line, self.width
+
+    @property
+    def notes(self) -> list[str]:
+        note = _("The header is on line %d. What is above it was not read.")
+        return [note % self.line] if self.line > 1 else []
 
     def columns(self, chosen: Mapping[str, str]) -> dict[str, str]:
         """Each field that the table fills, and the name of its column."""
@@ -94,12 +102,13 @@ def find_table(head: Sequence[Row], chosen: Mapping[str, str], *, likely: bool) 
         if "title" not in header.claims or not known:
             continue
         below = [len(cells) for _line, cells in filled[at + 1 : at + 4]]
-        set_apart = at == 0 or (likely and at < 5 and filled[at - 1][0] < line - 1)
+        first = all(_PREAMBLE.match(above[0]) for _line, above in filled[:at])
+        set_apart = first or (likely and at < 5 and filled[at - 1][0] < line - 1)
         if (
             len(known) > 1
             or (named.get("title") and len(names) >= max(below, default=0))
             or (set_apart and (likely or len(names) == 1))
-            or (len(names) > 1 and below and set(below) == {len(names)} and (likely or at == 0))
+            or (len(names) > 1 and below and set(below) == {len(names)} and (likely or first))
         ):
             tables.append(Table(header, line, len(names)))
     if not tables and filled and chosen.get("title", "").isdecimal():

@@ -145,6 +145,7 @@ def _read(
         table, name, all_rows = max(tables, key=lambda found: len(found[0].header.claims))
         if len(filled) > 1:
             notes.append(_("Only the sheet %s was read.") % quote(name))
+        notes += table.notes
         columns.update(table.columns(options.columns))
         # In a sheet, a cell beside the table is a remark and cannot come from a stray separator.
         width = len(table.header.names)

@@ -53,7 +53,7 @@ def test_search_console_has_line_breaks_inside_cells(load):
 def test_shopifys_variant_rows_are_skipped_and_counted(load):
     summary = load(
         "Handle,Title,Body (HTML),Vendor,Type,Option1 Name,Variant SKU,Image Src,SEO Title\n"
-        f'desk,Maple Desk,"<p class=""a"">{"wood, " * 30_000}\n</p>",Acme,Desks,Size,D1,/d.png,Buy\n'
+        f'desk,Maple Desk,"<p class=""a"">{"wood, " * 30_000}\n</p>",Oy,Desks,Size,D1,/d.png,Buy\n'
         "desk,,,,,,D2,/e.png,\ndesk,,,,,,D3,,\n"
     )
     assert stored("key", "title", "category", "image") == [

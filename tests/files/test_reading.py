@@ -74,8 +74,8 @@ def test_the_decimal_mark_is_settled_by_the_whole_column(load, cells, values):
 @pytest.mark.parametrize(
     ("content", "words", "options", "expected"),
     [
-        ("title;popularity\nA;7\nB;1.234", "Line 3.*1.234.*--decimal", {"decimal": ","}, ["A", "B"]),
-        ("title\nA\nÉté".encode("cp1252"), "Line 3.*--encoding", {"encoding": "cp1252"}, ["A", "Été"]),
+        ("title;votes\nA;7\nB;1.234", "Line 3.*1.234.*--decimal", {"decimal": ","}, ["A", "B"]),
+        (b"title\nA\n\xc9", "Line 3.*--encoding", {"encoding": "cp1252"}, ["A", "É"]),
         ("title\nÉté".encode("utf-16"), "Line 1.*--encoding", {"encoding": "utf-16"}, ["Été"]),
         ("title\nA".encode("utf-16-le"), "--encoding", {"encoding": "utf-16-le"}, ["A"]),
         ("Opus,n\nA,1\nB,2", "--column", {"columns": {"title": "opus"}}, ["A", "B"]),
@@ -152,3 +152,10 @@ def test_a_lone_column_keeps_its_commas_but_not_a_trailing_separator(load):
     load('title\nUp, Up\n"A, B"\n')
     load("title,\nKite,\nMoth,\n")
     assert stored() == ["Up, Up", "A, B", "Kite", "Moth"]
+
+
+@pytest.mark.parametrize("above", ["# Exported today\n# By us", "sep=;\n", "```csv\n", "Birds\n"])
+def test_a_lone_columns_header_is_found_under_a_preamble(load, above):
+    summary = load(f"{above}\nName\nKite\n#1 Moth\n")
+    assert stored() == ["Kite", "#1 Moth"]
+    assert "The header is on line 3. What is above it was not read." in summary.remarks()
