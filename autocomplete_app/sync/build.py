@@ -17,7 +17,7 @@ from ..index import IndexLost, IndexUnavailable, connection, layout
 from ..index.entries import FORMAT
 from ..index.partition import Partition
 from ..models import Generation, State, Title
-from . import log, titles
+from . import titles
 from .replay import replay
 
 Progress = Callable[[int, int], object]
@@ -38,8 +38,6 @@ def rebuild(progress: Progress | None = None, *, alone: bool = False) -> int | N
     sweep()
     parts = conf.PARTITIONS
     bounds = layout.balanced_bounds(titles.sample(_SAMPLE), parts) if parts > 1 else []
-    while log.stamp():  # Or these would be applied once more afterwards.
-        pass
     with transaction.atomic():
         state = State.lock()
         lately = timezone.now() - timedelta(seconds=ABANDONED_SECONDS)

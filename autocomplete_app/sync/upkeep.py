@@ -44,6 +44,8 @@ def after_commit(count: int) -> None:
         except IndexLost:
             if not Title.objects.order_by()[count + INLINE_TITLES :].exists():
                 connection.ping()
+                for _ in range(count // log.BATCH_SIZE):
+                    log.stamp()  # The build covers these, so they need not be applied after it.
                 rebuild(alone=True)
     except (IndexUnavailable, Error) as error:
         logger.debug("A change is left for the worker (%s).", type(error).__name__)
