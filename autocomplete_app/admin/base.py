@@ -29,13 +29,15 @@ def require(request: HttpRequest, *permissions: str) -> None:
         raise PermissionDenied
 
 
-def confirm(request: HttpRequest, done: str = "") -> None:
-    """Report a change, and how long it takes to reach visitors."""
+def confirm(request: HttpRequest, done: str = "", *, lifts: bool = False) -> None:
+    """Report a change, and how long it takes to reach visitors. `lifts`: it may free titles."""
     delay = _("Visitors get the change within 1 second.")
     if conf.BROWSER_CACHE:
         delay += " " + _("A browser may keep a list that it already has for %d seconds more.") % (
             conf.BROWSER_CACHE
         )
+    if lifts:
+        delay += " " + _("Titles that a rule lets go can take up to a minute to come back.")
     messages.add_message(
         request, messages.SUCCESS if done else messages.INFO, f"{done} {delay}".strip()
     )
@@ -65,6 +67,9 @@ class HistoryMixin(ModelAdmin):
     def describe(self, row: Any) -> str:
         return str(row)
 
+    def may_lift(self, request: HttpRequest) -> bool:
+        return False
+
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
         if not change:
@@ -84,7 +89,7 @@ class HistoryMixin(ModelAdmin):
 
     def _record(self, request: HttpRequest, action: str, text: str) -> None:
         history.record(request.user, action % self.opts.verbose_name, text)
-        confirm(request)
+        confirm(request, lifts=self.may_lift(request))
 
 
 def _differences(form: "ModelForm[Any]") -> str:

@@ -83,7 +83,8 @@ class ReportAdmin(PagesMixin):
 
     @admin.action(description=_("Block the titles of selected reports"), permissions=["block"])
     def block(self, request: HttpRequest, selected: QuerySet[Report]) -> None:
-        confirm(request, gettext("Titles blocked: %d.") % reports.block(request.user, selected))
+        done = gettext("Titles blocked, with any others of the same name: %d.")
+        confirm(request, done % reports.block(request.user, selected))
 
     @admin.action(description=_("Dismiss selected reports"), permissions=["delete"])
     def dismiss(self, request: HttpRequest, selected: QuerySet[Report]) -> None:

@@ -4,7 +4,7 @@ import io
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -109,7 +109,7 @@ class RuleFilesMixin(PagesMixin):
         if request.method != "POST":
             return self.page(request, "undo", title=gettext("Undo an import"), batch=batch)
         count = rules.undo_import(request.user, batch)
-        messages.success(request, gettext("Rules removed: %d.") % count)
+        confirm(request, gettext("Rules removed: %d.") % count, lifts=True)
         return redirect(_RULE_LIST)
 
     def export_view(self, request: HttpRequest) -> HttpResponse:

@@ -78,6 +78,10 @@ class BlockRuleAdmin(PreviewMixin, TryItMixin, RuleFilesMixin, HistoryMixin):
     def describe(self, row: BlockRule) -> str:
         return rules.describe(row)
 
+    def may_lift(self, request: HttpRequest) -> bool:
+        """All but adding a plain rule."""
+        return not request.path.endswith("/add/") or "exception" in request.POST
+
     def save_model(self, request: HttpRequest, obj: BlockRule, form: Any, change: bool) -> None:
         if not change:
             obj.author_id = request.user.pk
@@ -109,4 +113,4 @@ class BlockRuleAdmin(PreviewMixin, TryItMixin, RuleFilesMixin, HistoryMixin):
     @admin.action(description=_("Switch selected rules off"), permissions=["change"])
     def switch_off(self, request: HttpRequest, selected: QuerySet[BlockRule]) -> None:
         count = rules.switch(request.user, selected, on=False)
-        confirm(request, gettext("Rules switched off: %d.") % count)
+        confirm(request, gettext("Rules switched off: %d.") % count, lifts=True)

@@ -16,7 +16,7 @@ from .terms import Term, symbol_of
 
 _DOUBLED = re.compile(r"(.)(?=\1)")
 _SINGLE_LETTERS = re.compile(r" [^ ] +[^ ] ")
-_SIGN = re.compile(r"[@$]|[!|](?=\w)")
+_SIGN = re.compile(r"[@$]|[!|](?=[!|]*\w)")
 
 
 def _shape(char: str) -> str:

@@ -65,8 +65,10 @@ def _pattern(term: Term) -> "regex.Pattern[str]":
             source += _GAP if between_words else f"(?:{_GAP})?" if part["glyph"] else "[ .]*"
         if part["word"]:
             source += _word(term, part[0], place, first=first, last=last)
+        elif part["glyph"]:
+            source += part[0] + ("" if term.accents else f"{ACCENT}*+") + r"(?!\p{M})"
         else:
-            source += regex.escape(part[0]) + (r"(?!\p{M})" if part["glyph"] else "")
+            source += regex.escape(part[0])
     before = _REST if term.open_start else ""
     after = _REST if term.open_end else ""
     return regex.compile(f"(?P<term>{source})(?<=(?P<before>{before})(?P=term)){after}", regex.V1)
@@ -119,7 +121,7 @@ def _letter(cluster: str, accents: bool) -> str:
     base, marks = cluster[0], cluster[1:]
     choices = f"[{regex.escape(stand_ins(base))}]" if base.isalpha() else regex.escape(base)
     if "!" in choices:
-        choices = r"(?![!|](?!\w))" + choices  # At the end of a word, ! is just !.
+        choices = r"(?![!|]++(?!\w))" + choices  # At the end of a word, ! is just !.
     if accents:
         return choices + marks
     loose = r"\p{M}*+" if base.isascii() and not marks else f"{ACCENT}*+"

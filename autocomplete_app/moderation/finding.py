@@ -3,10 +3,12 @@
 from typing import Any
 
 from django.db.models import BinaryField, Func, IntegerField, Q, QuerySet, Value
-from django.db.models.lookups import GreaterThan
+from django.db.models.lookups import Exact, GreaterThan
 
 from ..models import Title
 from ..text.folding import fold
+
+_WORDS = 10
 
 
 class _Position(Func):
@@ -19,10 +21,22 @@ class _Position(Func):
         return self.as_sql(compiler, connection, function="pg_catalog.position", **extra)
 
 
+def _position(text: str) -> _Position:
+    return _Position("folded", Value(text.encode(), BinaryField()))
+
+
 def holding(text: str) -> Q:
     """Titles that hold each word of the text, whatever their case and accents."""
-    words = [Value(word.encode(), BinaryField()) for word in fold(text).split()[:10]]
-    return Q(*(GreaterThan(_Position("folded", word), 0) for word in words))
+    return Q(*(GreaterThan(_position(word), 0) for word in fold(text).split()[:_WORDS]))
+
+
+def beginning_words(text: str) -> Q:
+    """Titles in which each word of the text begins some word, as a visitor's search has it."""
+    found = holding(text)
+    # Other scripts may have no spaces to go by.
+    for word in filter(str.isascii, fold(text).split()[:_WORDS]):
+        found &= Q(Exact(_position(word), 1)) | Q(GreaterThan(_position(f" {word}"), 0))
+    return found
 
 
 def narrow(titles: QuerySet[Title], condition: Q) -> QuerySet[Title]:

@@ -48,12 +48,6 @@ def _current(version: int) -> _Rules:
     return _load(version)
 
 
-def is_behind() -> bool:
-    """Whether some title has yet to be held against the rules as they now are."""
-    state, purge = State.get(), Purge.objects.filter(pk=1).first() or Purge()
-    return purge.laps is not None or purge.rules != _current(state.rules_version).digest
-
-
 def chores() -> bool:
     """Judge the titles that changed, and one slice of the others. True if more waits."""
     state = State.get()

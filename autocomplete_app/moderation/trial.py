@@ -32,7 +32,7 @@ def try_text(text: str, category: str = "") -> Trial:
         row.id: (row, rule_id) for row, rule_id in answer.removed
     }
     # Once purged, a title no longer reaches the filter.
-    purged = Title.unqueued.filter(finding.holding(text), blocked_by__isnull=False)
+    purged = Title.unqueued.filter(finding.beginning_words(text), blocked_by__isnull=False)
     purged = purged.filter(category=category) if category else purged
     for title in Title.unqueued.filter(pk__in=purged.values("pk")).order_by("-score")[:_ROWS]:
         removed.setdefault(title.pk, (title, title.blocked_by_id))

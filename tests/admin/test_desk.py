@@ -143,7 +143,7 @@ def test_allowing_a_title_excepts_the_field_that_was_caught(client, user):
 
 @pytest.mark.parametrize("purged", [False, True])
 def test_try_it_names_the_rule_before_and_after_the_purge(client, user, purged):
-    Title.objects.create(title="What the Heck")
+    Title.objects.bulk_create([Title(title="What the Heck"), Title(title="Somewhat Heck")])
     rule = BlockRule.objects.create(term="heck")
     if purged:
         moderation.chores()
