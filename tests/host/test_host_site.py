@@ -98,6 +98,6 @@ def test_every_admin_list_opens_for_the_sites_user_model(host):
         "client = Client(SERVER_NAME='localhost'); client.force_login(Person.objects.get())\n"
         "names = [m._meta.model_name for m in admin.site._registry if 'autoc' in m._meta.label]\n"
         "pages = ['', 'apitoken/add/', 'blockrule/add/', *(f'{name}/?q=a' for name in names)]\n"
-        "print({client.get(f'/admin/autocomplete_app/{p}', follow=True).status_code for p in pages})"
+        "print({client.get('/admin/autocomplete_app/' + page).status_code for page in pages})"
     )
     assert statuses.strip() == "{200}"

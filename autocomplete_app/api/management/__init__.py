@@ -10,8 +10,8 @@ from .titles import TitlesView, TitleView
 urlpatterns = [
     path("api/v1/titles/", TitlesView.as_view(), name="titles"),
     path("api/v1/titles/bulk/", BulkTitlesView.as_view(), name="titles-bulk"),
-    path("api/v1/titles/<int:id>/", TitleView.as_view(), name="title"),
+    path("api/v1/titles/<str:id>/", TitleView.as_view(), name="title"),
     path("api/v1/block-rules/", RulesView.as_view(), name="block-rules"),
-    path("api/v1/block-rules/<int:id>/", RuleView.as_view(), name="block-rule"),
+    path("api/v1/block-rules/<str:id>/", RuleView.as_view(), name="block-rule"),
     *openapi.urlpatterns,
 ]

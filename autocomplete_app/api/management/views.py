@@ -1,5 +1,6 @@
 """The five operations that titles and rules share. Each write commits with its history entry."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -112,17 +113,18 @@ class CollectionView(TokenView):
 
 
 class ItemView(TokenView):
-    def find(self, id: int, *, lock: bool = False) -> Any:
+    def find(self, id: str, *, lock: bool = False) -> Any:
         rows = self.rows().select_for_update(of=["self"]) if lock else self.rows()
-        if (row := rows.filter(pk=id).first()) is None:
+        # Checked here, not by the route, so that any wrong id gets a 404 in JSON.
+        if not re.fullmatch("[0-9]{1,18}", id) or (row := rows.filter(pk=id).first()) is None:
             raise exceptions.NotFound
         return row
 
-    def get(self, request: Request, id: int) -> Response:
+    def get(self, request: Request, id: str) -> Response:
         require(request, self.model, "view")
         return Response(self.serializer_class(self.find(id)).data)
 
-    def put(self, request: Request, id: int) -> Response:
+    def put(self, request: Request, id: str) -> Response:
         require(request, self.model, "change")
         serializer = self.serializer_class(partial=request.method == "PATCH")
         values = serializer.run_validation(self.body())
@@ -139,7 +141,7 @@ class ItemView(TokenView):
 
     patch = put
 
-    def delete(self, request: Request, id: int) -> Response:
+    def delete(self, request: Request, id: str) -> Response:
         require(request, self.model, "delete")
         with self.writing():
             row = self.find(id, lock=True)

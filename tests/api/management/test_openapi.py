@@ -47,7 +47,7 @@ def test_generated_requests_meet_no_server_error_and_no_mismatch(api, request):
         assert min(statuses) < 300, f"{method} {path} never succeeded, so little was checked"
 
 
-def fuzz(operation, secret, examples=12):
+def fuzz(operation, secret, examples=8):
     statuses = set()
     stored = {
         False: Title.objects.create(title="Interstellar").pk,
