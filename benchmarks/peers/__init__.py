@@ -1,0 +1,1 @@
+"""The product against Meilisearch and OpenSearch: `python -m benchmarks.peers --help`."""

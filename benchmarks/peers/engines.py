@@ -1,0 +1,114 @@
+"""Meilisearch and OpenSearch, each set up to suggest titles by popularity as fast as it can."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from .catalogue import Catalogue
+from .systems import System, free_port
+
+
+def _lines(rows: Sequence[object]) -> bytes:
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+
+
+class Meilisearch(System):
+    name, health = "Meilisearch", "/health"
+
+    def command(self) -> tuple[Sequence[str | Path], dict[str, Any]]:
+        flags = ["--no-analytics", "--log-level=ERROR", "--http-payload-size-limit=1000000000"]
+        return [self.programs / "bin/meilisearch", f"--http-addr=127.0.0.1:{self.port}", *flags], {}
+
+    def load(self, catalogue: Catalogue) -> dict[str, float]:
+        rows = enumerate(zip(catalogue.titles, catalogue.popularity, strict=True), 1)
+        body = _lines([{"id": n, "title": title, "popularity": p} for n, (title, p) in rows])
+        settings = {
+            "searchableAttributes": ["title"],
+            "displayedAttributes": ["id", "title"],
+            "rankingRules": ["words", "typo", "popularity:desc"],
+        }
+        self._wait(self.ask("PATCH", "/indexes/titles/settings", settings))
+        began = time.perf_counter()
+        self._wait(self.ask("POST", "/indexes/titles/documents?primaryKey=id", body, "x-ndjson"))
+        return {"seconds": time.perf_counter() - began}
+
+    def _wait(self, task: Any) -> None:
+        while (found := self.ask("GET", f"/tasks/{task['taskUid']}"))["status"] != "succeeded":
+            if found["status"] == "failed":
+                raise SystemExit(f"Meilisearch: {found['error']}")
+            time.sleep(0.2)
+
+    def path(self, typed: str) -> str:
+        return f"/indexes/titles/search?limit=5&q={quote(typed, safe='')}"
+
+    def titles(self, reply: Any) -> list[str]:
+        return [row["title"] for row in reply["hits"]]
+
+
+class OpenSearch(System):
+    name, health = "OpenSearch", "/_cluster/health?wait_for_status=green"
+
+    def command(self) -> tuple[Sequence[str | Path], dict[str, Any]]:
+        home = self.folder / "home"
+        shutil.copytree(self.programs / "libexec/opensearch", home)
+        (home / "plugins").mkdir(exist_ok=True)
+        settings = {
+            "discovery.type": "single-node",
+            "network.host": "127.0.0.1",
+            "http.port": self.port,
+            "transport.port": free_port(),
+            "cluster.routing.allocation.disk.threshold_enabled": "false",
+        }
+        java = {"OPENSEARCH_JAVA_HOME": str(self.programs / "lib/jvm")}
+        options: dict[str, Any] = {
+            "env": {**os.environ, **java, "OPENSEARCH_JAVA_OPTS": "-Xms4g -Xmx4g"}
+        }
+        if os.geteuid() == 0:  # It refuses to run as root.
+            subprocess.run(["chown", "-R", "nobody", self.folder], check=True)
+            self.folder.parent.chmod(0o755)
+            options["user"] = "nobody"
+        return [home / "bin/opensearch", *(f"-E{k}={v}" for k, v in settings.items())], options
+
+    def load(self, catalogue: Catalogue) -> dict[str, float]:
+        rows: list[object] = []
+        for n, (title, p) in enumerate(zip(catalogue.titles, catalogue.popularity, strict=True), 1):
+            rows += [{"index": {"_id": n}}, {"suggest": {"input": title, "weight": p}}]
+        bodies = [_lines(rows[start : start + 20_000]) for start in range(0, len(rows), 20_000)]
+        folding = {"tokenizer": "standard", "filter": ["lowercase", "asciifolding"]}
+        index = {"number_of_shards": 1, "number_of_replicas": 0, "refresh_interval": -1}
+        definition = {
+            "settings": {**index, "analysis": {"analyzer": {"folding": folding}}},
+            "mappings": {"properties": {"suggest": {"type": "completion", "analyzer": "folding"}}},
+        }
+        self.ask("PUT", "/titles", definition)
+        began = time.perf_counter()
+        with ThreadPoolExecutor(os.cpu_count()) as senders:
+            if any(senders.map(self._bulk, bodies)):
+                raise SystemExit("OpenSearch refused some titles.")
+        self.ask("POST", "/titles/_refresh")
+        seconds = time.perf_counter() - began
+        self.ask("POST", "/titles/_forcemerge?max_num_segments=1")
+        self.ask("POST", "/titles/_refresh")
+        return {"seconds": seconds, "merged_seconds": time.perf_counter() - began}
+
+    def _bulk(self, body: bytes) -> bool:
+        return bool(
+            self.ask("POST", "/titles/_bulk?filter_path=errors", body, "x-ndjson")["errors"]
+        )
+
+    def path(self, typed: str) -> str:
+        suggester = {"prefix": typed, "completion": {"field": "suggest", "size": 5}}
+        source = json.dumps({"_source": False, "suggest": {"s": suggester}}, separators=(",", ":"))
+        return (
+            f"/titles/_search?source_content_type=application/json&source={quote(source, safe='')}"
+        )
+
+    def titles(self, reply: Any) -> list[str]:
+        return [row["text"] for row in reply["suggest"]["s"][0]["options"]]
