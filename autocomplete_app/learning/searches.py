@@ -65,7 +65,12 @@ def record_search(query: str, *, visitor: str | None = None, found: bool | None 
         if logged:
             if not votes.cast(cursor, visitor, "search", text):
                 return
-            _log(cursor, text, visitor, outcome)
+            search = _log(cursor, text, outcome)
+            if search.status == Search.Status.NEW and not outcome.named:
+                _advance(search, visitor)
+            elif search.status == Search.Status.APPROVED and not outcome.named:
+                # It may have become a title while this call waited for its row.
+                shown = review.titles_from(text)
         if len(shown) == 1:
             # Never sampled: a pick scaled by N would be N votes for one visitor.
             with suppress(Title.DoesNotExist):
@@ -110,14 +115,17 @@ def _alias_keys(title: Title) -> set[bytes]:
     return {sort_key(alias) for alias in title.alias_list if not rule_for_text(alias)}
 
 
-def _log(cursor: CursorWrapper, text: str, visitor: str | None, outcome: _Outcome) -> None:
+def _log(cursor: CursorWrapper, text: str, outcome: _Outcome) -> Search:
     day, weight = clock.today().isoformat(), conf.SEARCH_SAMPLE
     # This locks the row, so two visitors of one search take turns from here on.
     cursor.execute(_LOG, (text, weight, outcome.found, bool(outcome.named), day))
     search = Search.objects.get(text=text)
     cursor.execute(_TALLY, (day, search.pk, weight))
-    if search.status != Search.Status.NEW or search.names_title:
-        return
+    return search
+
+
+def _advance(search: Search, visitor: str | None) -> None:
+    """Move an undecided search towards the review queue, or past it."""
     if search.visitors < conf.MIN_VISITORS:
         _count_visitor(search, visitor)
     if conf.AUTO_APPROVE and search.visitors >= conf.MIN_VISITORS:

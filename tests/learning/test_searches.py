@@ -1,6 +1,9 @@
 import random
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import pytest
+from django.db import connection
 
 from autocomplete_app import suggest
 from autocomplete_app.learning import record_search, record_selection, record_visit_search
@@ -156,3 +159,19 @@ def test_a_results_page_stops_counting_past_the_rate(rf, settings):
 def test_a_query_past_the_limit_is_refused():
     with pytest.raises(ValueError, match="200"):
         record_search("a" * 201)
+
+
+def test_searches_that_race_a_publication_make_one_title_and_lose_no_pick(settings):
+    settings.AUTOCOMPLETE_MIN_VISITORS, settings.AUTOCOMPLETE_AUTO_APPROVE = 2, True
+    together = Barrier(6)
+
+    def search(number):
+        try:
+            together.wait()
+            record_search("twitter", visitor=str(number))
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(search, range(6)))
+    assert (logged(), picks()) == ({"twitter": 6}, [6])
