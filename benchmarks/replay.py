@@ -11,18 +11,17 @@ its full length. The database and Redis are temporary, whatever the environment 
 import argparse
 import csv
 import gzip
-import os
 import sys
-import tempfile
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from unittest.mock import patch
 
-import django
 from django.conf import settings
 from tqdm import tqdm
+
+from .sandbox import temporary_install
 
 TOP = 5
 MODES = ("start", "words")
@@ -82,8 +81,10 @@ def replay(log: list[Selection], *, learn: bool = True) -> dict[str, float]:
     with patch.object(clock, "now", lambda: now):
         for selection in tqdm(log, unit=" selections", disable=None):
             now = selection.at
-            if day != (day := clock.today()) and (failures := worker.run(once=True)):
-                raise RuntimeError(f"The worker failed: {failures}")
+            if day != clock.today():
+                day = clock.today()
+                if failures := worker.run(once=True):
+                    raise RuntimeError(f"The worker failed: {failures}")
             title_id = ids[selection.title, selection.detail]
             keys.update({match: keys_needed(title_id, selection.title, match) for match in MODES})
             if learn:
@@ -105,20 +106,10 @@ def main() -> None:
         log = read_log(arguments.log)
     except (OSError, ValueError, EOFError, csv.Error) as error:
         sys.exit(f"{arguments.log}: {error}")
-    with tempfile.TemporaryDirectory(prefix="replay-") as folder:
-        for name in list(os.environ):
-            if name.startswith(("AUTOCOMPLETE_", "REDIS_", "DATABASE_URL", "TIME_ZONE")):
-                del os.environ[name]
-        os.environ.update(DJANGO_SETTINGS_MODULE="project.settings", AUTOCOMPLETE_DATA_DIR=folder)
-        settings.DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+    with temporary_install():
         fades = arguments.ranking == "fading"
         settings.AUTOCOMPLETE_HALF_LIFE_DAYS = arguments.half_life if fades else 0
-        django.setup()
-        from project import stores
-
-        stores.migrate()
-        with stores.redis():
-            means = replay(log, learn=arguments.ranking != "alphabetical")
+        means = replay(log, learn=arguments.ranking != "alphabetical")
     print(f"{len(log):,} selections, ranking {arguments.ranking}")
     for match, mean in means.items():
         print(f"match={match}: {mean:.3f} keys")

@@ -1,5 +1,7 @@
 """The insights page: charts, tables, their CSV, and answers to searches that found nothing."""
 
+from collections.abc import Callable
+
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
@@ -36,7 +38,7 @@ class InsightsAdmin(ModelAdmin):
         return {"view": self.has_view_permission(request)}
 
     def get_urls(self) -> list[URLPattern]:
-        routes = [
+        routes: list[tuple[str, Callable[..., HttpResponse], str]] = [
             ("", self.page, "changelist"),
             ("<slug:table>.csv", self.export, "export"),
             ("<int:pk>/title/", require_POST(self.make_title), "title"),
