@@ -35,7 +35,7 @@ endif
 
 $(VENV)/.has-%: pyproject.toml | $(BIN)/python
 ifdef UV
-	uv pip install --quiet --python $(BIN)/python --editable ".[$*]"
+	uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable ".[$*]"
 else
 	@$(BIN)/python -m pip --version >/dev/null 2>&1 || $(BIN)/python -m ensurepip >/dev/null
 	@echo "Installing the dependencies into $(VENV)"

@@ -42,7 +42,10 @@ def items(text: str) -> tuple[str, ...]:
 def app_settings() -> dict[str, object]:
     """Each `AUTOCOMPLETE_*` setting of the app that the environment gives."""
     parsers: dict[type, Callable[[str], Any]] = {bool: flag, int: int, float: float}
-    found = {}
+    # Unknown names are passed on too, for the system checks to report.
+    found: dict[str, object] = {
+        name: text for name, text in os.environ.items() if name.startswith("AUTOCOMPLETE_")
+    }
     for short_name, kind in get_type_hints(Conf).items():
         if (name := f"AUTOCOMPLETE_{short_name}") in os.environ:
             # A blank text has a meaning of its own, such as no rate limit.

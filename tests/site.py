@@ -29,7 +29,8 @@ class Site(Server):
         self.url = f"http://127.0.0.1:{self.port}"
         self.data = self.folder / "data"
         self.environment = {**os.environ, "AUTOCOMPLETE_DATA_DIR": str(self.data), **variables}
-        self.environment.pop("DJANGO_SETTINGS_MODULE", None)
+        for name in ("DJANGO_SETTINGS_MODULE", "PYTHONDONTWRITEBYTECODE"):
+            self.environment.pop(name, None)
         self.environment["TEST_SITE"] = str(self.folder)
         if (url := os.environ.get("TEST_DATABASE_URL")) and "DATABASE_URL" not in variables:
             name = self.folder.name.replace("-", "_")
