@@ -1,5 +1,6 @@
 """Search folding: the forgiving form in which titles and typed text are compared."""
 
+import re
 import unicodedata
 
 import regex
@@ -20,6 +21,7 @@ _LATIN = regex.compile(r"\p{Latin}")
 _ARABIC_VARIANTS = dict(zip("ٱةىیک", "اهييك", strict=True))
 _HANGUL_VOWELS = dict(zip("ᅪᅫᅬᅯᅰᅱᅴ", ["ᅩᅡ", "ᅩᅢ", "ᅩᅵ", "ᅮᅥ", "ᅮᅦ", "ᅮᅵ", "ᅳᅵ"], strict=True))
 _LOOSE_SIGNS = regex.compile(r"(?<![^ \-'&])[+#]++|[+#]++(?=[^ \-'&])")
+_INNER_PUNCTUATION = re.compile(r"[-'&](?<=[^ ].)[^ ]")
 
 
 def _plain(char: str) -> str:
@@ -81,7 +83,7 @@ def spell(folded: str) -> str:
 def spellings(folded: str) -> list[str]:
     """The usual spelling, then those with punctuation inside words all split and all joined."""
     usual = spell(folded)
-    if "-" not in folded and "'" not in folded and "&" not in folded:
+    if not _INNER_PUNCTUATION.search(folded):
         return [usual]
     split = spell(folded.replace("'", " "))
     joined = " ".join(_join(word) for word in folded.split())

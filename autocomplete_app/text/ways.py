@@ -26,30 +26,36 @@ UNSPACED = re.compile(f"[{_UNSPACED}]")
 _WORD_START = re.compile(f"(?<= )[^ ]|(?=[{_UNSPACED}])\\w|(?<=[{_UNSPACED}])\\w")
 
 
-def _later_starts(text: str) -> list[int]:
-    return [found.start() for found in _WORD_START.finditer(text, 1)]
+def _later_texts(text: str) -> list[str]:
+    """The text from each later word on."""
+    if not text.isascii() and UNSPACED.search(text):
+        return [text[found.start() :] for found in _WORD_START.finditer(text, 1)]
+    texts = []
+    while text := text.partition(" ")[2]:
+        texts.append(text)
+    return texts
 
 
 def ways(title: str, aliases: Sequence[str] = (), *, whole: bool = False) -> list[bytes]:
     """Every way in. Each text ends with a space, unless it was cut; `whole` cuts none."""
     kinds: dict[str, bytes] = {}
-    signs = []
-    later = []
-    for number, name in enumerate((title, *aliases)):
+    signs, later = [], []
+    for name in (title, *aliases):
         folded = letters(name)
         has_words = bool(folded.strip(SEPARATORS))
         texts = spellings(folded) if has_words else [literal(name)]
         if folded[:1] in SEPARATORS and (opening := literal(name)):
-            signs.append(f"{opening} {texts[0]} " if has_words else f"{opening} ")
+            signs.append((f"{opening} {texts[0]}" if has_words else opening, SIGNS))
         for text in texts:
-            kinds.setdefault(f"{text} ", ALTERNATE if kinds else START)
+            kinds.setdefault(text, ALTERNATE if kinds else START)
             first, _, rest = text.partition(" ")
             if rest and first in ARTICLES:
-                kinds.setdefault(f"{rest} ", ALTERNATE)
-            if has_words and not number:
-                later += [f"{text[start:]} " for start in _later_starts(text)]
+                kinds.setdefault(rest, ALTERNATE)
+            if has_words and name is title:
+                later += _later_texts(text)
     for text in later:
         kinds.setdefault(text, LATER)
-    pairs = [*kinds.items(), *((text, SIGNS) for text in signs)]
-    found = [kind + text.encode()[: None if whole else CUT[kind]] for text, kind in pairs]
-    return list(dict.fromkeys(found))
+    found: dict[bytes, None] = {}
+    for text, kind in (*kinds.items(), *signs):
+        found[kind + f"{text} ".encode()[: None if whole else CUT[kind]]] = None
+    return list(found)
