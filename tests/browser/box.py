@@ -72,5 +72,5 @@ def counted():
 
 def assert_counted(page, picks, searches):
     eventually(page, counted, (picks, searches))
-    settle(page)  # A second count would be on its way by now.
+    page.wait_for_timeout(150)  # A second count would be on its way by now.
     assert counted() == (picks, searches)

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.core.exceptions import ValidationError
 from playwright.sync_api import expect
 
 from .box import SUGGESTIONS, Box, HeldReplies, add, assert_counted, eventually, settle
@@ -170,7 +171,10 @@ def test_markup_in_a_title_is_shown_as_text(box):
     assert not box.rows.locator("i, b, u").count()
 
 
-def test_a_script_address_is_not_followed_even_if_a_server_sends_one(box):
+def test_a_script_address_is_refused_when_saved_and_never_followed(box):
+    with pytest.raises(ValidationError, match="url"):
+        add("Trap", url="javascript:void(0)")
+
     def tamper(route):
         answer = route.fetch().json()
         answer["suggestions"][0]["url"] = "javascript:void(0)"
