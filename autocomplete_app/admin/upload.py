@@ -1,12 +1,13 @@
 """Import a file from the title list, with a preview, and export the selected titles."""
 
 import io
+import logging
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     _Base = admin.ModelAdmin[Title]
 else:
     _Base = admin.ModelAdmin
+
+logger = logging.getLogger(__name__)
 
 # Room for the form's other fields.
 _MAX_BODY = MAX_UPLOAD_BYTES + 64 * 1024
@@ -90,6 +93,10 @@ class UploadMixin(_Base):
         except files.BadFile as error:
             form.refuse(error)
             return self._page(request, form)
+        except OperationalError:  # Most likely another import holds the lock.
+            logger.exception("An upload could not be imported.")
+            form.add_error(None, _("The database is busy or out of reach. Try again."))
+            return self._page(request, form, status=503)
         if not confirmed:
             return self._page(request, form, summary)
         upload.delete()

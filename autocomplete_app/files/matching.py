@@ -82,12 +82,13 @@ class Staged:
         if connection.vendor == "sqlite":  # It has no hash join.
             index = "_".join([STAGE, *identity])
             self.run(f"CREATE INDEX IF NOT EXISTS {index} ON {STAGE} ({columns}) WHERE {condition}")
-        return self.run(
+        deleted: int = self.run(
             f"DELETE FROM {STAGE} WHERE n IN (SELECT s.n FROM"
             f" (SELECT {columns}, max(n) AS latest FROM {STAGE} WHERE {condition}"
             f" GROUP BY {columns} HAVING count(*) > 1) d CROSS JOIN {STAGE} s"
             f" WHERE s.{condition} AND {_equal(identity, 's', 'd')} AND s.n < d.latest)"
         ).rowcount
+        return deleted
 
     def _differs(self, fields: tuple[str, ...]) -> str:
         tests = (f's."{name}" <> t."{name}"' for name in fields if name in self.fields)

@@ -141,7 +141,7 @@ class Checker:
         try:
             values[field] = row.pop(field) or self.summary.source
             validators.validate_text(values[field])
-            Title._meta.get_field(field).run_validators(values[field])
+            Title._meta.get_field(field).run_validators(values[field])  # type: ignore[union-attr]
             for field in ("picks_kept", "picks_fading"):
                 values[field] = self.numbers[field].read(record.get(field), line)
                 validators.validate_popularity(values[field])

@@ -40,7 +40,7 @@ def _set(cursor: CursorWrapper, name: str, value: str) -> str:
 def stage() -> Iterator[CursorWrapper]:
     """Empty tables for rows and for their matches. In a row, NULL is a field that it lacks."""
     columns = ", ".join(
-        f'"{name}" {Title._meta.get_field(name).db_type(connection)}'  # type: ignore[union-attr]
+        f'"{name}" {Title._meta.get_field(name).db_type(connection)}'
         for name in (*OWNER_FIELDS, *EXPORT_FIELDS, "folded")
     )
     serial = "integer PRIMARY KEY" if connection.vendor == "sqlite" else "bigserial"

@@ -57,20 +57,22 @@ class Summary:
 
     def remarks(self) -> list[str]:
         """How the file was understood, and why rows were skipped."""
-        used = [
-            _("%(field)s from %(column)s") % {"field": name, "column": quote(column)}
-            for name, column in self.columns.items()
-            if column
-        ]
         reasons = [
             (self.untitled, _("Rows without a title: %s.")),
             (self.duplicates, _("Rows that a later duplicate replaces: %s.")),
             (self.totals, _("Rows that only add up the others: %s.")),
         ]
-        plain = _("Read as a plain list of titles.")
-        return [
-            *([_("Columns: %s.") % ", ".join(used)] if used else [plain] if self.sample else []),
-            *([] if self.sample else [_("The file has no titles.")]),
-            *self.notes,
-            *(reason % f"{count:,}" for count, reason in reasons if count),
+        skipped = (reason % f"{count:,}" for count, reason in reasons if count)
+        return [self._reading(), *self.notes, *skipped]
+
+    def _reading(self) -> str:
+        if not self.sample:
+            return _("The file has no titles.")
+        if "source" in self.columns:
+            return _("Read as an export, with sources, picks and hiding.")
+        used = [
+            _("%(field)s from %(column)s") % {"field": name, "column": quote(column)}
+            for name, column in self.columns.items()
+            if column
         ]
+        return _("Columns: %s.") % ", ".join(used) if used else _("Read as a plain list of titles.")

@@ -85,3 +85,14 @@ def test_the_summary_survives_an_ascii_locale(app, films, monkeypatch):
     call_command("autocomplete_import", films)
     out.seek(0)
     assert "2 added" in out.read()
+
+
+def test_without_redis_the_titles_are_stored_and_the_command_says_so(
+    app, films, tmp_path, settings
+):
+    nowhere = {**settings.CACHES["autocomplete"], "LOCATION": f"unix://{tmp_path}/none.sock"}
+    settings.CACHES = {**settings.CACHES, "autocomplete": nowhere}
+    out, err = run("import", films)
+    assert "2 added" in out
+    assert "stored, but not indexed" in err
+    assert stored() == ["Kite", "Kitten"]

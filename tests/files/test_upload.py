@@ -4,10 +4,12 @@ from datetime import timedelta
 import pytest
 from django.contrib.auth.models import Permission, User
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import OperationalError
 from django.test import Client
 from django.utils import timezone
 
 from autocomplete_app.conf import MAX_UPLOAD_BYTES
+from autocomplete_app.files import merging
 from autocomplete_app.models import Title
 from autocomplete_app.models.uploads import Upload
 from autocomplete_app.suggest import suggest
@@ -139,4 +141,17 @@ def test_selected_titles_are_exported(editor, load):
     kite = Title.objects.get(title="Kite")
     response = editor.post(LIST, {"action": "export_selected", "_selected_action": kite.pk})
     assert load(response.getvalue(), replace=True).unchanged == 1
+    assert stored() == ["Kite"]
+
+
+def test_a_busy_database_is_reported_and_the_file_can_be_tried_again(editor, monkeypatch):
+    def busy():
+        raise OperationalError("database is locked")
+
+    page = preview(editor, b"Kite")
+    with monkeypatch.context() as patch:
+        patch.setattr(merging, "lock", busy)
+        page = submit(editor, page)
+    assert page.status_code == 503
+    submit(editor, submit(editor, page))
     assert stored() == ["Kite"]

@@ -66,9 +66,9 @@ class Command(BaseCommand):
                 sync.catch_up(progress)
         except IndexUnavailable as error:
             self.stderr.write(
-                f"The titles are stored, but Redis cannot be reached ({error}). Until it is back"
-                " they are suggested only by their first letters. The worker will then index them,"
-                " or run autocomplete_reindex.",
+                f"{error}\nThe titles are stored, but not indexed: until Redis is back they are"
+                " found only by their first letters. The worker will then index them, as will"
+                " autocomplete_reindex.",
                 self.style.WARNING,
             )
 
