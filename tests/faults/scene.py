@@ -18,11 +18,12 @@ def stock(site):
     """Replace the site's catalogue. "Into the Heck" would lead for `int` if it were not blocked."""
     titles = {"Into the Heck": 99, "Interstellar": 9, "The Dark Knight": 5, "Clicked": 0}
     titles |= {"Interceptor": 0, "Interstate 60": 0} | {f"Tea {n:03}": n for n in range(200)}
-    site.run("[BlockRule.objects.all().delete(), Title.objects.all().delete()].clear()")
-    site.run("BlockRule.objects.create(term='heck')")
+    site.run("[BlockRule.objects.exclude(term='heck').delete(), Title.objects.all().delete()]")
+    site.run("BlockRule.objects.get_or_create(term='heck')")
     site.run(
         f"len(Title.objects.bulk_create(Title(title=t, popularity=p) for t, p in {titles}.items()))"
     )
+    site.everywhere(lambda: ask(site, "int") == INT)
     await_whole(site)
 
 

@@ -118,7 +118,7 @@ def test_bulk_writes_and_fixtures_reach_the_index(site):
 
 def test_a_killed_import_stores_all_or_nothing_and_a_killed_reindex_harms_nothing(site):
     def imported():
-        return site.run("Title.objects.filter(source='import:default').count()")
+        return site.run("Title.objects.filter(source='import:file').count()")
 
     def building():
         return site.run("Generation.objects.filter(finished=False).count()")
@@ -128,7 +128,7 @@ def test_a_killed_import_stores_all_or_nothing_and_a_killed_reindex_harms_nothin
     with Visitors(site) as visitors:
         # The first is killed while it starts, reads or stores; the second once it has stored.
         for moment in (lambda: time.sleep(moments.uniform(0.8, 1.6)), lambda: until(imported)):
-            command = site.spawn("autocomplete_import", file)
+            command = site.spawn("autocomplete_import", file, "--source=file")
             moment()
             command.stop(how=signal.SIGKILL)
             assert imported() in (0, 6000)
