@@ -3,36 +3,42 @@
 import threading
 import time
 from collections.abc import Iterable
+from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from .environment import read
+from .environment import LOCK_WAIT_SECONDS, read
 
 THREADS = max(2, read("WEB_THREADS", int, 4))
 NEVER_WAIT_FOR_SQL = ("/api/v1/suggestions/", "/static/", "/health/")
 PATIENCE_SECONDS = 1
-STALL_SECONDS = 3
 
 
 class Bulkhead:
+    """In a burst, the last thread waits its turn. While the others are stuck, it refuses."""
+
     def __init__(self, application: WSGIApplication, threads: int = THREADS) -> None:
         self.application = application
         self.slots = threading.Semaphore(threads - 1)
-        self.stalled_until = 0.0
+        self.last_entry = self.stuck_until = 0.0
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if environ["PATH_INFO"].startswith(NEVER_WAIT_FOR_SQL):
             return self.application(environ, start_response)
-        # In a burst a slot comes free at once. After one wait in vain, the rest do not wait.
-        stalled = time.monotonic() < self.stalled_until
-        if not self.slots.acquire(timeout=0 if stalled else PATIENCE_SECONDS):
-            self.stalled_until = time.monotonic() + STALL_SECONDS
-            headers = [("Content-Type", "application/json"), ("Retry-After", str(STALL_SECONDS))]
+        now = time.monotonic()
+        patience = 0 if now < self.stuck_until else self.last_entry + PATIENCE_SECONDS - now
+        if not self.slots.acquire(timeout=max(0, patience)):
+            headers = [("Content-Type", "application/json"), ("Retry-After", "1")]
             start_response("503 Service Unavailable", headers)
             return [b'{"detail":"The server is busy. Try again shortly."}']
-        began = time.monotonic()
+        self.last_entry = began = time.monotonic()
+
+        def respond(status: str, *rest: Any) -> Any:
+            if status.startswith("5") and time.monotonic() - began >= PATIENCE_SECONDS:
+                # It gave up on a lock, and whoever takes its slot will most likely wait as long.
+                self.stuck_until = time.monotonic() + LOCK_WAIT_SECONDS + PATIENCE_SECONDS
+            return start_response(status, *rest)
+
         try:
-            return self.application(environ, start_response)
+            return self.application(environ, respond)
         finally:
-            if environ["REQUEST_METHOD"] == "POST" and time.monotonic() - began < PATIENCE_SECONDS:
-                self.stalled_until = 0
             self.slots.release()

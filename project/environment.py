@@ -106,7 +106,7 @@ def _parse_database_url(url: str) -> dict[str, Any]:
 
 def redis_cache(folder: Path) -> dict[str, Any]:
     url = read("REDIS_URL", _parse_redis_url, "")
-    sentinels = read("REDIS_SENTINELS", _parse_addresses, [])
+    sentinels: list[tuple[str | None, int]] = read("REDIS_SENTINELS", _parse_addresses, [])
     cluster = read("REDIS_CLUSTER", flag, False)
     if (sentinels or cluster) and (not url or (sentinels and cluster)):
         raise ImproperlyConfigured("Set REDIS_URL with either REDIS_SENTINELS or REDIS_CLUSTER.")

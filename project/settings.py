@@ -24,7 +24,7 @@ PRIVATE_REDIS = not read("REDIS_URL", str, "")
 
 DEBUG = read("DEBUG", flag, False)
 SECRET_KEY = read("SECRET_KEY", str, "") or kept_secret(AUTOCOMPLETE_DATA_DIR / "secret-key", 48)
-ALLOWED_HOSTS = list(read("ALLOWED_HOSTS", items, ("localhost", "127.0.0.1", "[::1]")))
+ALLOWED_HOSTS = list(items(read("ALLOWED_HOSTS", str, "localhost,127.0.0.1,[::1]")))
 TIME_ZONE = read("TIME_ZONE", str, "UTC")
 LANGUAGE_CODE = read("LANGUAGE_CODE", str, "en")
 

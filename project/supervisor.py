@@ -50,7 +50,7 @@ class Address:
             with socket.create_server((self.host, self.port), family=family) as probe:
                 return str(probe.getsockname()[0])
         except OSError as error:
-            reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "Unknown host"
+            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "Unknown host"
             raise CommandError(
                 f"Cannot listen on {self.host}, port {self.port}: {reason}. "
                 "Choose another with --port or --host."
