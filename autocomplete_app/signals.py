@@ -15,8 +15,8 @@ from .models import rules_changed, titles_changed
 
 
 @receiver(titles_changed)
-def _drain_outbox(count: int, **kwargs: Any) -> None:
-    transaction.on_commit(partial(sync.after_commit, count))
+def _drain_outbox(count: int, picked: bool, **kwargs: Any) -> None:
+    transaction.on_commit(sync.rush.after_pick if picked else partial(sync.after_commit, count))
 
 
 @receiver(rules_changed)

@@ -13,6 +13,7 @@ from django.db import Error, close_old_connections
 from django.urls import get_resolver, get_script_prefix, reverse
 from rest_framework.exceptions import APIException
 
+from .. import sync
 from ..blocking.watch import Unavailable, watcher
 from ..conf import conf
 from ..suggest.answers import FROM_SQL
@@ -40,6 +41,7 @@ class FastLane:
         self.origins = frozenset(conf.ALLOWED_ORIGINS)
         self.is_caching = conf.ANSWER_CACHE > 0
         self.cache: AnswerCache[tuple[bytes, Headers]] = AnswerCache(conf.ANSWER_CACHE)
+        sync.rush.is_expected = True
         watcher.listeners.append(self.cache.follow if self.is_caching else lambda view: None)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
+import hiredis
 from django.conf import settings
 from django.core.cache import caches
 from django.db import connections
@@ -97,6 +98,32 @@ def run(key: str, action: Callable[[Any], T], *, patient: bool = False) -> T:
         raise IndexUnavailable(f"Redis failed: {error}") from error
 
 
+# For each client, connections that were taken from its pool and are free.
+_free: dict[int, list[Any]] = {}
+
+
+def execute(client: Any, command: tuple[object, ...]) -> Any:
+    """Run a command that may be repeated, without the client's bookkeeping, which costs more."""
+    if _is_cluster():
+        return client.execute_command(*command)
+    free = _free.setdefault(id(client), [])
+    try:
+        connection = free.pop()
+    except IndexError:
+        connection = client.connection_pool.get_connection()
+    packed = [hiredis.pack_command(command)]
+    try:
+        try:
+            connection.send_packed_command(packed, check_health=False)
+            return connection.read_response()
+        except exceptions.ConnectionError:  # It may have been closed while it was idle.
+            connection.disconnect()
+            connection.send_packed_command(packed, check_health=False)
+            return connection.read_response()
+    finally:
+        free.append(connection)
+
+
 def ping(*, patient: bool = False) -> None:
     run(namespace(), lambda client: client.exists(namespace()), patient=patient)
 
@@ -123,6 +150,7 @@ def _probe(node: str, key: str) -> None:
 def reset() -> None:
     """Forget clients and failures: after a fork, or when settings change."""
     _down.clear()
+    _free.clear()
     for cached in (namespace, _client, _is_cluster):
         cached.cache_clear()
 

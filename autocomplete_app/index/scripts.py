@@ -20,8 +20,7 @@ CONSTANTS = {
     "FLOOR": MAX_LIMIT,  # which is refilled when it gets shorter than this.
     "KEY_BYTES": KEY_BYTES,
     "LATER_BYTES": LATER_BYTES,
-    "CANDIDATES": 256,  # Any order: a word with no more members of a kind is read whole,
-    "BEST_CANDIDATES": 100,  # and of a commoner word this many titles are.
+    "CANDIDATES": 256,  # Any order: of a word with more members, only the top lists are read.
     "BRANCHES": 64,  # Typos: the most characters that are tried in one place.
 }
 _READ_ONLY = ("lookup", "audit")
@@ -45,8 +44,8 @@ def run(name: str, keys: Sequence[str], args: Sequence[object], *, patient: bool
 
     def action(client: Any) -> Any:
         try:
-            return client.execute_command("EVALSHA", sha, len(keys), *keys, *args)
+            return connection.execute(client, ("EVALSHA", sha, len(keys), *keys, *args))
         except NoScriptError:
-            return client.execute_command("EVAL", text, len(keys), *keys, *args)
+            return connection.execute(client, ("EVAL", text, len(keys), *keys, *args))
 
     return connection.run(keys[0], action, patient=patient)

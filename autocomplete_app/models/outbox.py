@@ -113,4 +113,4 @@ def enqueue(title_ids: Iterable[int], *, picked: bool = False) -> None:
                 cursor.execute(sql, rows[0])
             else:
                 cursor.executemany(sql, rows)
-        titles_changed.send(Change, count=len(rows))
+        titles_changed.send(Change, count=len(rows), picked=picked)

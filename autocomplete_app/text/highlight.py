@@ -14,8 +14,10 @@ def highlight(title: str, query: Query) -> list[Span]:
     key = query.key
     if not key:
         return []
-    if title[: len(key)].translate(LETTERS) == key and key[-1] != " ":
-        return [(0, _past_marks(title, len(key)))]
+    end = len(query.head)
+    may_end = key[-1] != " " or title[end : end + 1] in " ,"
+    if 0 < end <= len(title) and may_end and title[:end].translate(LETTERS) == query.head:
+        return [(0, _past_marks(title, end))]  # The common case, made quick.
     if query.kinds == (SIGNS,):
         ends = (end for end in range(len(title) + 1) if literal(title[:end]).startswith(key))
         end = next(ends, 0)

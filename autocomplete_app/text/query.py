@@ -1,7 +1,7 @@
 """What a visitor typed, in the forms that are looked up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .folding import SEPARATORS, fold, letters, literal, spellings
 from .ways import ALTERNATE, LATER, SIGNS, START, UNSPACED, ways
@@ -9,8 +9,7 @@ from .ways import ALTERNATE, LATER, SIGNS, START, UNSPACED, ways
 TYPO_FROM = 4
 
 
-@dataclass(frozen=True, slots=True)
-class Query:
+class Query(NamedTuple):
     # Folded spellings of the text, the usual one first. A closing space ends the last word.
     keys: tuple[str, ...]
     kinds: tuple[bytes, ...]
@@ -19,6 +18,8 @@ class Query:
     allows_typo: bool = False
     # Whether a title typed in full is given a place that it has not earned.
     reserves: bool = False
+    # The folded text with its punctuation, up to its last letter.
+    head: str = ""
 
     @classmethod
     def parse(cls, typed: str, match: str = "words") -> "Query":
@@ -31,14 +32,15 @@ class Query:
         texts = spellings(folded)
         ended = folded[-1] in " -" and not UNSPACED.match(texts[0][-1])
         keys = tuple(f"{text} " for text in texts) if ended else tuple(texts)
+        head = folded.rstrip(" -'")
         if match == "start":
-            return cls(keys[:1], (START,))
+            return cls(keys[:1], (START,), head=head)
         words = texts[0].split()
         if ended:
             words[-1] += " "
         several = sorted(dict.fromkeys(words), key=len, reverse=True) if len(words) > 1 else ()
         allows_typo = len(typed) >= TYPO_FROM and len(keys[0]) >= TYPO_FROM
-        return cls(keys, (START, ALTERNATE, LATER), tuple(several), allows_typo, reserves=True)
+        return cls(keys, (START, ALTERNATE, LATER), tuple(several), allows_typo, True, head)
 
     @property
     def key(self) -> str:

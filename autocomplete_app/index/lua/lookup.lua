@@ -69,41 +69,58 @@ local function phrase(step, text)
   fill(step, streams)
 end
 
--- Of the titles with this word, all, or the best where there are too many.
-local function candidates(word)
-  local ids = {}
-  for i = 1, #kinds do
+-- The word with the fewest members, and its number of each kind. One with few enough ends the search.
+local function rarest_of(words)
+  local rarest, sizes, fewest = nil, nil, math.huge
+  for _, word in ipairs(words) do
+    local found, total = {}, 0
+    for i = 1, #kinds do
+      found[i] = count(way(sub(kinds, i, i), word))
+      total = total + found[i]
+    end
+    if total < fewest then rarest, sizes, fewest = word, found, total end
+    if fewest <= CROWD then break end
+  end
+  return rarest, sizes
+end
+
+-- The titles with this word that are not yet listed: all, or the best where there are too many.
+local function candidates(word, sizes)
+  local ids, taken = {}, {}
+  local function take(id)
+    if not (seen[id] or taken[id]) then taken[id], ids[#ids + 1] = true, id end
+  end
+  for i, size in ipairs(sizes) do
     local prefix = way(sub(kinds, i, i), word)
-    if count(prefix) <= CANDIDATES then
-      for _, member in ipairs(range(prefix, CANDIDATES)) do ids[#ids + 1] = sub(member, -5) end
-    else
-      local list = best(prefix, BEST_CANDIDATES)
-      for from = 10, #list, ENTRY do ids[#ids + 1] = sub(list, from, from + 4) end
+    if size > CANDIDATES then
+      local list = stored(prefix)
+      for from = 10, #list, ENTRY do take(sub(list, from, from + 4)) end
+    elseif size > 0 then
+      for _, member in ipairs(range(prefix, CANDIDATES)) do take(sub(member, -5)) end
     end
   end
   return ids
 end
 
 local function any_order(words, own_words)
-  local rarest, fewest = nil, math.huge
-  for _, word in ipairs(own_words) do
-    local members = 0
-    for i = 1, #kinds do members = members + count(way(sub(kinds, i, i), word)) end
-    if members == 0 then return end
-    if members < fewest then rarest, fewest = word, members end
-  end
-  local patterns, found, ids = {}, {}, candidates(rarest)
+  local rarest, sizes = rarest_of(own_words)
+  local ids, find = candidates(rarest, sizes), string.find
+  local records = #ids > 0 and call('HMGET', RECORDS, unpack(ids))
   for _, word in ipairs(words) do
-    if word ~= rarest or #word > LATER_BYTES then
-      patterns[#patterns + 1] = '%z[sal]' .. string.gsub(word, '%+', '%%+')
+    if word ~= rarest then
+      local later, start, alternate = '\0l' .. word, '\0s' .. word, '\0a' .. word
+      local kept_ids, kept = {}, {}
+      for i = 1, #ids do
+        local record = records[i]
+        if find(record, later, 1, true) or find(record, start, 1, true)
+            or find(record, alternate, 1, true) then
+          kept_ids[#kept_ids + 1], kept[#kept + 1] = ids[i], record
+        end
+      end
+      ids, records = kept_ids, kept
     end
   end
-  for i, record in ipairs(call('HMGET', RECORDS, unpack(ids))) do
-    local matches, from = not seen[ids[i]], string.find(record, '\0', 1, true)
-    for j = 1, #patterns do matches = matches and string.find(record, patterns[j], from) end
-    if matches then found[#found + 1] = ids[i] end
-  end
-  local stream = open(nil, rank(found))
+  local stream = open(nil, rank(ids, limit - #hits))
   stream.divisor = 1
   fill(ANY_ORDER, {stream})
 end

@@ -38,19 +38,23 @@ local function members_of(record, id)
   return members
 end
 
--- A complete list of these members' titles. One with several members appears several times.
-local function rank(members)
-  local ids, scores, entries = {}, {}, {}
+-- A list of these members' titles, or of the best `most`. One with several members appears as often.
+local function rank(members, most)
+  if #members == 0 then return '+' end
+  local ids, scores, ranked = {}, {}, {}
   for i = 1, #members do ids[i] = sub(members[i], -5) end
-  for i, text in ipairs(#ids > 0 and call('ZMSCORE', POPULARITY, unpack(ids)) or ids) do
-    local score, at = tonumber(text), i
+  local texts, last = call('ZMSCORE', POPULARITY, unpack(ids)), (most or #ids) + 1
+  for i = 1, #ids do
+    local score, at = tonumber(texts[i]), i < last and i or last
     while at > 1 and scores[at - 1] < score do
-      scores[at], entries[at] = scores[at - 1], entries[at - 1]
+      scores[at], ranked[at] = scores[at - 1], ranked[at - 1]
       at = at - 1
     end
-    scores[at], entries[at] = score, pack('>d', score) .. ids[i]
+    scores[at], ranked[at] = score, ids[i]
   end
-  return '+' .. table.concat(entries)
+  ranked[last] = nil
+  for i = 1, #ranked do ranked[i] = pack('>dc5', scores[i], ranked[i]) end
+  return '+' .. table.concat(ranked)
 end
 
 local function stored(prefix)
