@@ -550,8 +550,9 @@ class Migration(migrations.Migration):
                     "live",
                     models.GeneratedField(
                         db_persist=True,
-                        expression=models.Q(
-                            ("absent", False), ("blocked_by__isnull", True), ("hidden", False)
+                        expression=models.ExpressionWrapper(
+                            models.Q(("absent", False), ("blocked_by", None), ("hidden", False)),
+                            output_field=models.BooleanField(),
                         ),
                         output_field=models.BooleanField(),
                         verbose_name="live",

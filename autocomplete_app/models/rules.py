@@ -47,6 +47,10 @@ class RuleQuerySet(_WatchedQuerySet["BlockRule"]):
     def active(self) -> Self:
         return self.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()), enabled=True)
 
+    def find(self, pk: int | None) -> "BlockRule | None":
+        """The rule that the matcher named, if it named one that is still there."""
+        return None if pk is None else self.filter(pk=pk).first()
+
     def update(self, **values: Any) -> int:
         if isinstance(values.get("term"), str):
             for exact in set(self.values_list("exact", flat=True)):
@@ -146,7 +150,7 @@ class BlockRule(models.Model):
     def __str__(self) -> str:
         return self.term
 
-    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+    def save(self, **kwargs: Any) -> None:
         self.applied_at = None
         if kwargs.get("update_fields"):
             kwargs["update_fields"] = {*kwargs["update_fields"], "applied_at"}
@@ -158,6 +162,7 @@ class BlockRule(models.Model):
 
     def clean(self) -> None:
         limit = MAX_TITLE_LENGTH if self.exact else MAX_QUERY_LENGTH
+        problem: object
         if not _VISIBLE.search(self.term):
             problem = _("This would match everything. Enter a word or a phrase.")
         elif not self.exact and not _WORDLIKE.search(self.term):
@@ -167,7 +172,7 @@ class BlockRule(models.Model):
         else:
             validate_text(self.term)
             return
-        raise ValidationError({"term": problem})
+        raise ValidationError({"term": str(problem)})
 
     def as_dict(self) -> dict[str, Any]:
         """What the matcher needs. A rule that is not saved yet has the id 0."""
@@ -213,7 +218,7 @@ class Pin(models.Model):
     def __str__(self) -> str:
         return self.text
 
-    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+    def save(self, **kwargs: Any) -> None:
         with transaction.atomic():
             super().save(**kwargs)
 

@@ -170,7 +170,7 @@ class Title(models.Model):
     )
     live = models.GeneratedField(
         verbose_name=_("live"),
-        expression=Q(hidden=False, absent=False, blocked_by__isnull=True),
+        expression=models.ExpressionWrapper(Q(**LIVE), output_field=models.BooleanField()),
         output_field=models.BooleanField(),
         db_persist=True,
     )
@@ -221,7 +221,7 @@ class Title(models.Model):
     def __str__(self) -> str:
         return f"{self.title} ({self.detail})" if self.detail else self.title
 
-    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+    def save(self, **kwargs: Any) -> None:
         with transaction.atomic():
             stored = self.pk and Title.unqueued.filter(pk=self.pk).values(*SHOWN_FIELDS).first()
             fields = kwargs.get("update_fields")
