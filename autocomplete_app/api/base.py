@@ -69,7 +69,7 @@ class IsolatedView(APIView):
     throttle_classes = ()
     parser_classes = (_Json,)
     renderer_classes: Sequence[type[BaseRenderer]] = (_Renderer,)
-    content_negotiation_class = _AlwaysJson  # type: ignore[assignment]
+    content_negotiation_class = _AlwaysJson
     metadata_class = None
     versioning_class = None
     schema = None
@@ -104,7 +104,7 @@ def _handle_exception(error: Exception, context: dict[str, Any]) -> Response | N
 class PublicView(IsolatedView):
     """Open to anyone, and to the pages of `AUTOCOMPLETE_ALLOWED_ORIGINS`."""
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def options(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Response:
         preflight = {
             "Access-Control-Allow-Methods": ", ".join(self.allowed_methods),
             "Access-Control-Allow-Headers": "Content-Type",

@@ -6,7 +6,7 @@ from django_redis.pool import ConnectionFactory
 from redis.cluster import RedisCluster
 
 
-class ClusterConnectionFactory(ConnectionFactory):
+class ClusterConnectionFactory(ConnectionFactory):  # type: ignore[misc]
     is_cluster = True
     # Clients, by URL. Each holds a pool for every node.
     _pools: dict[str, Any] = {}

@@ -102,7 +102,7 @@ def run(key: str, action: Callable[[Any], T], *, patient: bool = False) -> T:
 _free: dict[int, list[Any]] = {}
 
 
-def execute(client: Any, command: tuple[object, ...]) -> Any:
+def execute(client: Any, command: Any) -> Any:
     """Run a command that may be repeated, without the client's bookkeeping, which costs more."""
     if _is_cluster():
         return client.execute_command(*command)

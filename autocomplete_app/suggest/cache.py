@@ -133,7 +133,7 @@ def _picks_between(first: int, last: int) -> list[tuple[int, float, list[str]]] 
         return []
     log = Change.objects.filter(batch__gte=first, batch__lte=last)
     rows = list(log.values_list("batch", "title_id", "picked")[:MAX_PICKS])
-    news = [(title_id, picked) for batch, title_id, picked in rows if batch > first]
+    news = [(title_id, picked) for batch, title_id, picked in rows if batch != first]
     is_whole = len(news) < len(rows) < MAX_PICKS  # The first batch is still in the log.
     if not is_whole or not all(picked for _, picked in news):
         return None

@@ -115,7 +115,8 @@ def _switch(generation: Generation) -> bool:
             raise IndexLost("The rebuild stalled for so long that its keys were removed.")
         if old and old.pk > generation.pk:
             return False
-        Generation.objects.filter(pk=old and old.pk).update(touched_at=now)
+        if old:
+            Generation.objects.filter(pk=old.pk).update(touched_at=now)
         State.set(live=generation)
     return True
 

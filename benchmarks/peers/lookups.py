@@ -32,7 +32,7 @@ def measure(keystrokes: list[tuple[str, str]]) -> dict[str, float]:
     from autocomplete_app.models import Title
     from autocomplete_app.suggest.answers import FROM_SQL
 
-    figures = {}
+    figures: dict[str, float] = {}
     for kind, texts in questions(keystrokes).items():
         step, times = {"any_order": ANY_ORDER, "typo": TYPO}.get(kind), []
         for query_string in [urlencode({"q": text}) for text in texts]:
