@@ -53,7 +53,7 @@ class PagesMixin(ModelAdmin):
 
     def route(self, name: str, view: Callable[..., HttpResponseBase]) -> URLPattern:
         full_name = f"autocomplete_app_{self.opts.model_name}_{name}"
-        return path(f"{name}/", self.admin_site.admin_view(view), name=full_name)  # type: ignore[type-var]
+        return path(f"{name}/", self.admin_site.admin_view(view), name=full_name)
 
     def page(self, request: HttpRequest, template: str, **context: Any) -> HttpResponse:
         request.current_app = self.admin_site.name

@@ -49,7 +49,7 @@ class RuleFileForm(forms.Form):
         if upload := values.get("file"):
             if upload.size > MAX_BYTES:
                 raise ValidationError({"file": gettext("The file is past the limit of 2 MB.")})
-            binary = io.BufferedReader(io.BytesIO(upload.read()))
+            binary: io.BufferedReader = io.BufferedReader(io.BytesIO(upload.read()))
             try:
                 text = "".join(streams.pieces(binary, Options(max_bytes=MAX_BYTES)))
             except BadFile as error:

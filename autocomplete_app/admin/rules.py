@@ -73,7 +73,8 @@ class BlockRuleAdmin(PreviewMixin, TryItMixin, RuleFilesMixin, HistoryMixin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[BlockRule]:
         marked = Title.unqueued.filter(blocked_by=OuterRef("pk")).values("blocked_by")
         count = Subquery(marked.annotate(count=Count("pk")).values("count"))
-        return super().get_queryset(request).annotate(hidden_titles=Coalesce(count, 0))
+        every: QuerySet[BlockRule] = super().get_queryset(request)
+        return every.annotate(hidden_titles=Coalesce(count, 0))
 
     def describe(self, row: BlockRule) -> str:
         return rules.describe(row)

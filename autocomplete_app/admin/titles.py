@@ -86,7 +86,7 @@ class TitleAdmin(UploadMixin, HistoryMixin):
         if not title.pk:
             return self.get_empty_value_display()
         # The worker may not have marked it yet.
-        rule = title.blocked_by or BlockRule.objects.filter(pk=rule_for_title(title)).first()
+        rule = title.blocked_by or BlockRule.objects.find(rule_for_title(title))
         if rule:
             return format_html(gettext("Blocked by {rule}"), rule=link_to(rule))
         if title.hidden:

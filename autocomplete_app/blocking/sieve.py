@@ -2,6 +2,8 @@
 
 Terms and texts are reduced to outlines, in which all that could pass for a letter is that letter
 and nothing is doubled. One automaton then finds every term's outline in the text's.
+
+It misses one thing: a match in which some of `@$!|` are letters and others are gaps.
 """
 
 import re
@@ -15,6 +17,7 @@ from .letters import DIGITS, SIGNS, Table, is_unspaced, lookalikes
 from .terms import Term, symbol_of
 
 _DOUBLED = re.compile(r"(.)(?=\1)")
+_RUN = re.compile(r"([^ ])\1+")
 _SINGLE_LETTERS = re.compile(r" [^ ] +[^ ] ")
 _SIGN = re.compile(r"[@$]|[!|](?=[!|]*\w)")
 
@@ -62,8 +65,11 @@ class Sieve:
         by_words: dict[str, list[int]] = {}
         by_letters: dict[str, list[int]] = {}
         self._by_symbol: dict[str, list[int]] = {}
+        # Each term's first doubled letter, if it has one. It spares "but" a trial for "butt".
+        self._runs: list[str] = []
         for place, term in enumerate(terms):
             shapes = _shapes(term.text)
+            self._runs.append(run[0] if (run := _RUN.search(shapes)) else "")
             if outline := _DOUBLED.sub("", shapes).strip():
                 start, end = "" if term.open_start else " ", "" if term.open_end else " "
                 by_words.setdefault(start + outline + end, []).append(place)
@@ -79,11 +85,11 @@ class Sieve:
         found: list[int] = []
         # Where letters stand alone or signs stand among them, spaces say little about words.
         if _SINGLE_LETTERS.search(shapes):
-            matches = self._by_letters.iter(_closed_up(shapes))
+            for _end, places in self._by_letters.iter(_closed_up(shapes)):
+                found += places
         else:
-            matches = self._by_words.iter(_DOUBLED.sub("", shapes))
-        for _end, places in matches:
-            found += places
+            for _end, places in self._by_words.iter(_DOUBLED.sub("", shapes)):
+                found += [place for place in places if self._runs[place] in shapes]
         if ("!" in text or "$" in text or "@" in text or "|" in text) and _SIGN.search(text):
             shapes = _shapes(_SIGN.sub(lambda sign: SIGNS[sign[0]], text))
             for _end, places in self._by_letters.iter(_closed_up(shapes)):

@@ -135,7 +135,7 @@ def store_rules(file: RuleFile, name: str, user: history.User = None) -> RuleImp
         return None
     batch = RuleImport.objects.create(name="".join(filter(str.isprintable, name))[:255])
     for rule in file.new:
-        rule.batch, rule.author_id = batch, user and user.pk
+        rule.batch, rule.author_id = batch, user.pk if user else None
     BlockRule.objects.bulk_create(file.new, batch_size=500)
     text = _("%(file)s: %(count)d added") % {"file": batch, "count": len(file.new)}
     history.record(user, _("Imported rules"), text)

@@ -31,7 +31,7 @@ def _ensure(user: history.User, term: str, note: str, *, exact: bool, exception:
     """Add a rule, or put the one that already says this back in force."""
     same = {"term": term, "exact": exact, "exception": exception}
     rule = BlockRule.objects.filter(**same).first()
-    rule = rule or BlockRule(**same, accents=exact, note=note, author_id=user and user.pk)
+    rule = rule or BlockRule(**same, accents=exact, note=note, author_id=user.pk if user else None)
     # It is now a decision of its own, which undoing an import must not take back.
     rule.enabled, rule.expires_at, rule.batch = True, None, None
     rule.save()

@@ -24,7 +24,7 @@ class Trial:
 def try_text(text: str, category: str = "") -> Trial:
     """Raises `suggest.Unavailable` when visitors get no suggestions either."""
     watch.refresh()
-    rule = BlockRule.objects.filter(pk=rule_for_text(text)).first()
+    rule = BlockRule.objects.find(rule_for_text(text))
     if len(text) > MAX_QUERY_LENGTH:
         return Trial(rule)
     answer = suggest.explain(text, limit=_ROWS, category=category)

@@ -8,6 +8,7 @@ from autocomplete_app.blocking.letters import normal
 from autocomplete_app.blocking.matcher import Matcher
 from autocomplete_app.blocking.sieve import Sieve
 from autocomplete_app.blocking.terms import Term
+from benchmarks.blocking import disguises
 
 
 def matcher(*terms):
@@ -85,6 +86,16 @@ def test_rules_hide_disguises_and_spare_innocent_words(terms, hidden, shown, for
     rule_for = matcher(*terms).rule_for
     texts = hidden + shown
     assert [text for text in texts if rule_for(unicodedata.normalize(form, text))] == hidden
+
+
+@pytest.mark.parametrize(
+    "term", ["balderdash", "poppycock", "gee", "xx", "silly billy", "jiggery-pokery", "b&b", "2b2c"]
+)
+def test_every_disguise_of_every_letter_is_caught(term):
+    rule_for = matcher(term).rule_for
+    forms = [f"the {form} show" for _name, some in disguises(term) for form in some]
+    assert len(forms) > 10
+    assert [form for form in forms if not rule_for(form)] == []
 
 
 def test_a_word_rule_reads_every_field_but_no_phrase_spans_two():

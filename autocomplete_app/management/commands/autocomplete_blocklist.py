@@ -94,7 +94,7 @@ class Command(BaseCommand):
 
     def _test(self, *, text: str, **options: Any) -> None:
         rule_id = Matcher(active_rules()).rule_for(text.encode(errors="replace").decode())
-        if rule := BlockRule.objects.filter(pk=rule_id).first():
+        if rule := BlockRule.objects.find(rule_id):
             self.stdout.write(f"Hidden by rule {rule.pk}: {rules.describe(rule)}")
         else:
             self.stdout.write("No rule hides this text.")
