@@ -7,6 +7,7 @@ import pytest
 
 from autocomplete_app.files import BadFile, export, export_titles, import_titles
 from autocomplete_app.files.columns import EXPORT_FIELDS
+from autocomplete_app.files.staging import BATCH
 from autocomplete_app.models import Title
 from autocomplete_app.models.title import OWNER_FIELDS
 from tests.files.helpers import stored, workbook
@@ -93,3 +94,8 @@ def test_a_failed_export_leaves_the_earlier_one(catalogue, tmp_path, monkeypatch
     with pytest.raises(OSError, match="No space"):
         export_titles(path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_full_batch_of_the_widest_rows_fits_one_statement(load):
+    row = "Kite,,,,,0,,,admin,1,1,20260102,0,0\n"
+    assert load(",".join(FIELDS) + "\n" + row * BATCH, dry_run=True).added == BATCH
