@@ -25,13 +25,10 @@ def _gone() -> Refusal:
 
 def _count(request: HttpRequest, title_id: int) -> None:
     """A selection that may not or cannot be counted must not keep the visitor from the title."""
-    purpose = request.headers.get("Sec-Purpose", request.headers.get("Purpose", ""))
-    if request.method == "HEAD" or "prefetch" in purpose or visitors.is_cross_site(request):
-        return
-    if visitors.throttle(request, "write", conf.WRITE_RATE):
+    if not (visitor := visitors.counted_visitor(request)):
         return
     try:
-        learning.record_selection(title_id, visitor=visitors.visitor_of(request))
+        learning.record_selection(title_id, visitor=visitor)
     except (Error, Title.DoesNotExist) as error:
         logger.warning("A selection was not counted: %s", type(error).__name__)
 

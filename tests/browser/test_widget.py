@@ -236,6 +236,15 @@ def test_an_arabic_title_runs_right_to_left_and_stays_joined(box):
     assert drawn != pytest.approx(width_as("مست", "قبل"), abs=1)
 
 
+@pytest.mark.parametrize(("direction", "side"), [("ltr", "right"), ("rtl", "left")])
+def test_text_of_either_direction_stays_clear_of_the_button(box, direction, side):
+    box.page.evaluate("direction => document.dir = direction", direction)
+    button = box.page.get_by_role("button").bounding_box()
+    for text in ("int", "مست"):
+        box.field.fill(text)
+        expect(box.field).to_have_css(f"padding-{side}", f"{button['width']:g}px")
+
+
 @pytest.mark.parametrize("failure", ["refused", "503", "not json"])
 def test_the_field_still_searches_when_suggestions_are_down(box, failure):
     failed = []

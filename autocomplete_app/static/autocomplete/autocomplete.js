@@ -75,8 +75,8 @@
       row.append(image);
     }
     if (suggestion.detail) text.append(" ", part("detail", suggestion.detail));
+    if (suggestion.category) text.append(" ", part("category", suggestion.category));
     row.append(text);
-    if (suggestion.category) row.append(" ", part("category", suggestion.category));
     return row;
   }
 
