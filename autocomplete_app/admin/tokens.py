@@ -1,6 +1,6 @@
 """API tokens: issued once, listed and revoked."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
@@ -10,12 +10,11 @@ from django.utils.translation import gettext as _
 
 from ..models import ApiToken
 from ..moderation import history
-
-Base = admin.ModelAdmin[ApiToken] if TYPE_CHECKING else admin.ModelAdmin
+from .base import ModelAdmin
 
 
 @admin.register(ApiToken)
-class ApiTokenAdmin(Base):
+class ApiTokenAdmin(ModelAdmin):
     """A token acts as its user, so only a superuser may issue or see another user's."""
 
     list_display = ("name", "user", "created_at")

@@ -16,7 +16,8 @@ _ERRORS = {
     503: "A store is out of reach. Try again.",
 }
 _BODY_ERRORS = (400, 413, 415)
-_TOKEN = [{"token": list[str]()}]
+_TOKEN: list[Json] = [{"token": []}]
+_METRICS_TOKEN: list[Json] = [{"metrics": []}]
 
 
 def _content(schema: Json, media_type: str = "application/json") -> Json:
@@ -129,7 +130,7 @@ def _operations() -> Json:
         404: _answer("No token is configured."),
     }
     tags = {"tags": ["Operations"]}
-    metrics = _operation("metrics", "Read the metrics", figures) | {"security": [{"metrics": []}]}
+    metrics = _operation("metrics", "Read the metrics", figures) | {"security": _METRICS_TOKEN}
     return {
         "/health/": {"get": _operation("health", "Check the service", states) | tags},
         "/metrics": {"get": metrics | tags},

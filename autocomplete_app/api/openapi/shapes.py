@@ -22,7 +22,7 @@ def list_of(items: Json, description: str = "", **more: Any) -> Json:
 
 def record(properties: Json, *required: str, **more: Any) -> Json:
     """An object that has no other properties."""
-    needs = {"required": list(required)} if required else {}
+    needs: Json = {"required": list(required)} if required else {}
     return of("object", properties=properties, additionalProperties=False, **needs, **more)
 
 
