@@ -3,7 +3,7 @@
 import base64
 import hashlib
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
@@ -42,11 +42,13 @@ class Entry(NamedTuple):
 
     @classmethod
     def of(cls, record: Record, score: float) -> "Entry":
-        fields: list[Any] = list(record)
-        while not fields[-1]:
-            fields.pop()
+        size = len(record)
+        while not record[size - 1]:
+            size -= 1
         found = ways(record.title, record.alias_list if record.aliases else ())
-        return cls(pack_id(record.id), score, orjson.dumps(fields), found, scope(record.category))
+        return cls(
+            pack_id(record.id), score, orjson.dumps(record[:size]), found, scope(record.category)
+        )
 
     @classmethod
     def removal(cls, title_id: int) -> "Entry":

@@ -1,7 +1,8 @@
 """One self-contained part of the index: four keys under one hash tag."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from . import connection, scripts
@@ -11,6 +12,7 @@ from .entries import ROOTS, Entry
 # Redis does one thing at a time, so each command is kept to a few milliseconds.
 WAYS_PER_APPLY = 100
 LISTS_PER_GROW = 100
+PAIRS_PER_LOAD = 4000
 PAGE = 1000
 
 
@@ -81,25 +83,27 @@ class Partition:
         sets = [("ZADD", key, 0, "") for key in (prefixes, popularity)]
         self.pipeline([*sets, ("HSET", records, "", ""), ("HSET", lists, "", position)])
 
-    def loading(self, entries: Sequence[Entry]) -> Iterator[Sequence[object]]:
-        """Commands that add new titles, and leave the top lists for `grow`."""
-        for start in range(0, len(entries), PAGE):
-            members: list[object] = []
-            scores: list[object] = []
-            records: list[object] = []
-            for entry in entries[start : start + PAGE]:
-                own, record = self.share(entry)
-                if own:
-                    ending = b"\0" + entry.id
-                    for way in own:
-                        members += (b"0", way + ending)
-                    scores += (entry.score, entry.id)
-                    records += (entry.id, record)
-            for first in range(0, len(members), 4 * PAGE):
-                yield ("ZADD", self.keys[0], *members[first : first + 4 * PAGE])
-            if records:
-                yield ("ZADD", self.keys[1], *scores)
-                yield ("HSET", self.keys[3], *records)
+    def load(self, entries: Sequence[Entry]) -> None:
+        """Add new titles, and leave the top lists for `grow`."""
+        members: list[bytes] = []
+        scores: list[object] = []
+        records: list[bytes] = []
+        for entry in entries:
+            own, record = self.share(entry)
+            if own:
+                ending = b"\0" + entry.id
+                members += [way + ending for way in own]
+                scores += (entry.score, entry.id)
+                records += (entry.id, record)
+        members.sort()  # Neighbours share most of their path through the set.
+        pairs = [b"0"] * (2 * len(members))
+        pairs[1::2] = members
+        prefixes, popularity, _, hashed = self.keys
+        sends = (("ZADD", prefixes, pairs), ("ZADD", popularity, scores), ("HSET", hashed, records))
+        for name, key, args in sends:
+            for start in range(0, len(args), 2 * PAIRS_PER_LOAD):
+                command = (name, key, *args[start : start + 2 * PAIRS_PER_LOAD])
+                connection.run(key, partial(connection.execute, command=command), patient=True)
 
     def grow(self) -> bool:
         """Build some of the missing top lists. True when none is missing."""

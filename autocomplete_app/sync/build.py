@@ -89,13 +89,9 @@ def _fill(partitions: Sequence[Partition], position: int, pulse: _Pulse) -> int:
     with ThreadPoolExecutor(1) as sender:
         sent: Sequence[Future[object]] = ()
         for page in titles.all_entries():
-            commands = [list(partition.loading(page)) for partition in partitions]
             for future in sent:
                 future.result()
-            sent = [
-                sender.submit(Partition.pipeline, *pair)
-                for pair in zip(partitions, commands, strict=True)
-            ]
+            sent = [sender.submit(partition.load, page) for partition in partitions]
             count += len(page)
             pulse(count)
         for future in sent:

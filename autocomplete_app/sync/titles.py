@@ -10,7 +10,7 @@ from ..index.entries import Entry, Record
 from ..models import Title
 from ..models.records import RECORD_FIELDS, scored_rows
 
-PAGE = 2000
+PAGE = 5000
 _IDS_PER_QUERY = 900
 _COLUMNS = ", ".join(f'"{name}"' for name in RECORD_FIELDS)
 _LIVE = f"SELECT score, {_COLUMNS} FROM {Title._meta.db_table} WHERE live"
