@@ -112,12 +112,11 @@ class Redis(Server):
         self.client = redis.Redis(
             unix_socket_path=str(self.folder / "sock"),
             password=password,
-            decode_responses=False,
             retry=Retry(NoBackoff(), 0),
         )
         base = [f"port {self.port}", "bind 127.0.0.1", f"unixsocket {self.folder}/sock"]
         base += [] if sentinel else ['save ""', "repl-diskless-sync-delay 0"]
-        base += [f"requirepass {password}", f"masterauth {password}"] if password else []
+        base += [f"requirepass {password}"] if password else []
         text = "\n".join([*base, *lines]).replace("{port}", str(self.port))
         (self.folder / "redis.conf").write_text(text + "\n")
 

@@ -12,7 +12,7 @@ _OURS = ("AUTOCOMPLETE_", "DATABASE_URL", "REDIS_", "SECRET_KEY", "ALLOWED_HOSTS
 _OURS_EXACTLY = ("DEBUG", "HTTPS", "HSTS_SECONDS", "TIME_ZONE", "LANGUAGE_CODE")
 
 
-def _forget_variables():
+def _forget_variables() -> None:
     for name in list(os.environ):
         if name.startswith(_OURS) or name in _OURS_EXACTLY:
             del os.environ[name]

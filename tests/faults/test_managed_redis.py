@@ -42,7 +42,7 @@ def test_a_sentinel_failover_to_a_replica_that_is_behind_loses_nothing():
     with ExitStack() as stack:
         primary = stack.enter_context(Redis(password="secret"))
         follow = f"replicaof 127.0.0.1 {primary.port}"
-        replica = stack.enter_context(Redis(follow, password="secret"))
+        replica = stack.enter_context(Redis(follow, "masterauth secret", password="secret"))
         until(lambda: replica.client.info()["master_link_status"] == "up")
         watch = [
             f"sentinel monitor main 127.0.0.1 {primary.port} 1",
@@ -50,12 +50,13 @@ def test_a_sentinel_failover_to_a_replica_that_is_behind_loses_nothing():
             "sentinel down-after-milliseconds main 1000",
             "sentinel failover-timeout main 5000",
         ]
-        sentinel = stack.enter_context(Redis(*watch, sentinel=True))
+        sentinel = stack.enter_context(Redis(*watch, password="watcher", sentinel=True))
         site = stack.enter_context(
             Site(
                 REDIS_URL="redis://:secret@main/0",
                 # The first is not there.
                 REDIS_SENTINELS=f"127.0.0.1:{free_port()},127.0.0.1:{sentinel.port}",
+                REDIS_SENTINEL_PASSWORD="watcher",
                 **COUNT_ALL,
             )
         )
