@@ -2,6 +2,8 @@
 
 from contextlib import ExitStack
 
+import pytest
+
 from tests.faults.scene import INT, Visitors, ask, await_whole, stock
 from tests.servers import Redis, certificate, free_port, until
 from tests.site import COUNT_ALL, Site
@@ -38,7 +40,8 @@ def test_two_installs_share_one_redis_over_tls_and_touch_no_other_key(tmp_path):
         assert status.returncode == 1 and "mistaken" not in status.stdout + status.stderr
 
 
-def test_a_sentinel_failover_to_a_replica_that_is_behind_loses_nothing():
+@pytest.mark.parametrize("fault", ["kill", "freeze"])
+def test_a_sentinel_failover_to_a_replica_that_is_behind_loses_nothing(fault):
     with ExitStack() as stack:
         primary = stack.enter_context(Redis(password="secret"))
         follow = f"replicaof 127.0.0.1 {primary.port}"
@@ -67,9 +70,11 @@ def test_a_sentinel_failover_to_a_replica_that_is_behind_loses_nothing():
             primary.client.client_kill_filter(_type="replica")
             site.run("Title.objects.create(title='Never Replicated')")
             until(lambda: ask(site, "replicated"))
-            primary.kill()
+            getattr(primary, fault)()
             until(lambda: replica.client.info()["role"] == "master")
             site.everywhere(lambda: ask(site, "replicated") == ["Never Replicated"])
         visitors.assert_every_list_was_right()
         visitors.assert_each_click_counted_once()
+        # Its idle connections lead to the old primary, and each would time out once.
+        site.close_console()
         await_whole(site)
