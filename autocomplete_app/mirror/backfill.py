@@ -10,6 +10,10 @@ from .watching import family
 
 logger = logging.getLogger(__name__)
 
+# Changing a title in the index costs about as much as rebuilding ten. So once a run has changed
+# a tenth of the catalogue, and at least this many titles, it asks for a rebuild instead.
+MIN_QUEUED = 2000
+
 
 def sync(rows: Rows, progress: Callable[[int, int], object] | None = None) -> Outcome:
     """Mirror these rows, and withdraw every title whose row has left the registered queryset.
@@ -21,10 +25,12 @@ def sync(rows: Rows, progress: Callable[[int, int], object] | None = None) -> Ou
     if not concerned:
         raise ValueError(f"{queryset.model._meta.label} is not registered for autocomplete.")
     outcome = Outcome()
+    most_queued = max(MIN_QUEUED, Title.objects.count() // 10)
     for registration in concerned:
         keys = _keys(registration, rows)
         for start in range(0, len(keys), CHUNK):
-            reconcile(registration, keys[start : start + CHUNK], outcome)
+            queued = outcome.added + outcome.updated + outcome.withdrawn < most_queued
+            reconcile(registration, keys[start : start + CHUNK], outcome, queued=queued)
             if progress:
                 progress(min(start + CHUNK, len(keys)), len(keys))
     if failed := len(outcome.failed):

@@ -34,7 +34,12 @@ class Outcome:
 
 
 def reconcile(
-    registration: Registration, keys: Collection[str], outcome: Outcome, *, patient: bool = True
+    registration: Registration,
+    keys: Collection[str],
+    outcome: Outcome,
+    *,
+    patient: bool = True,
+    queued: bool = True,
 ) -> None:
     """Mirror up to `CHUNK` keys. Unless `patient`, a locked title raises `OperationalError`.
 
@@ -49,7 +54,7 @@ def reconcile(
         if not (keys := plan.written()):
             return
         try:
-            _write(plan, patient)
+            _write(plan, patient, queued)
         except IntegrityError:  # Another process added one of them first.
             if round_ == _ROUNDS - 1:
                 raise
@@ -95,14 +100,14 @@ def _count(rows: dict[str, store.Values], plan: store.Plan, outcome: Outcome) ->
             outcome.unchanged += 1
 
 
-def _write(plan: store.Plan, patient: bool) -> None:
+def _write(plan: store.Plan, patient: bool, queued: bool) -> None:
     # Within the site's own transaction, the timeout would outlast our savepoint.
     limited = not patient and connection.vendor == "postgresql" and not connection.in_atomic_block
     with transaction.atomic():
         if limited:
             with connection.cursor() as cursor:
                 cursor.execute("SET LOCAL lock_timeout = '100ms'")
-        store.apply(plan)
+        store.apply(plan, queued=queued)
 
 
 def log_failures(registration: Registration, outcome: Outcome) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import connection
 
-from ..models import Title, enqueue
+from ..models import State, Title, enqueue
 from ..models.title import OWNER_FIELDS, SHOWN_FIELDS
 from ..text.folding import sort_key
 
@@ -41,8 +41,11 @@ def plan(source: str, rows: Mapping[str, Values]) -> Plan:
     return Plan(source, new, changed)
 
 
-def apply(plan: Plan) -> None:
-    """Call it in a transaction. Picks, pins and fields that the rows lack stay as they are."""
+def apply(plan: Plan, *, queued: bool = True) -> None:
+    """Call it in a transaction. Picks, pins and fields that the rows lack stay as they are.
+
+    Unless `queued`, it asks for a rebuild of the index instead of writing the outbox.
+    """
     by_columns = defaultdict(list)
     for title_id, differing in sorted(plan.changed.values(), key=lambda change: change[0]):
         values = dict(differing)
@@ -59,7 +62,12 @@ def apply(plan: Plan) -> None:
             cursor.executemany(
                 f"UPDATE {Title._meta.db_table} SET {assignments} WHERE id = %s", rows
             )
-    enqueue(title_id for title_id, _ in plan.changed.values())
-    Title.objects.bulk_create(
-        Title(**{**values, "source": plan.source, "key": key}) for key, values in plan.new.items()
-    )
+    new = [
+        Title(**values, source=plan.source, key=key, folded=sort_key(values["title"]))
+        for key, values in plan.new.items()
+    ]
+    Title.unqueued.bulk_create(new)
+    if queued:
+        enqueue([*(title_id for title_id, _ in plan.changed.values()), *(t.pk for t in new)])
+    else:
+        State.note_bulk_change()

@@ -4,6 +4,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from autocomplete_app import public
+from autocomplete_app.blocking import watch
+from autocomplete_app.mirror import backfill
 from autocomplete_app.models import Change, Title
 
 
@@ -22,6 +24,17 @@ def test_command_backfills_and_a_second_run_queues_nothing(products, shown, caps
         "shop.Product: 1,000 added, 0 updated, 0 unchanged, 0 withdrawn.",
         "shop.Product: 0 added, 0 updated, 1,000 unchanged, 0 withdrawn.",
     ]
+
+
+def test_large_backfill_asks_for_a_rebuild_that_the_worker_completes(products, monkeypatch):
+    monkeypatch.setattr(backfill, "CHUNK", 2)
+    monkeypatch.setattr(backfill, "MIN_QUEUED", 2)
+    load(products, *(f"Maple Desk {number}" for number in range(5)))
+    public.sync(products.all())
+    assert Change.objects.count() == 2
+    call_command("autocomplete_worker", "--once")
+    watch.refresh()
+    assert len(public.suggest("desk")) == 5
 
 
 def test_sync_withdraws_rows_that_its_queryset_no_longer_names(products, shown):
