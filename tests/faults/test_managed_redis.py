@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 
 import pytest
+from redis import RedisError
 
 from tests.faults.scene import INT, Visitors, ask, await_whole, stock
 from tests.servers import Redis, certificate, free_port, until
@@ -71,7 +72,8 @@ def test_a_sentinel_failover_to_a_replica_that_is_behind_loses_nothing(fault):
             site.run("Title.objects.create(title='Never Replicated')")
             until(lambda: ask(site, "replicated"))
             getattr(primary, fault)()
-            until(lambda: replica.client.info()["role"] == "master")
+            # A promotion drops the replica's clients.
+            until(lambda: replica.client.info()["role"] == "master", ignoring=RedisError)
             site.everywhere(lambda: ask(site, "replicated") == ["Never Replicated"])
         visitors.assert_every_list_was_right()
         visitors.assert_each_click_counted_once()
