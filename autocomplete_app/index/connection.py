@@ -113,15 +113,19 @@ def execute(client: Any, command: Any) -> Any:
         connection = client.connection_pool.get_connection()
     packed = [hiredis.pack_command(command)]
     try:
-        try:
-            connection.send_packed_command(packed, check_health=False)
-            return connection.read_response()
-        except exceptions.ConnectionError:  # It may have been closed while it was idle.
-            connection.disconnect()
-            connection.send_packed_command(packed, check_health=False)
-            return connection.read_response()
+        return _exchange(connection, packed)
+    except exceptions.ConnectionError:  # It may have been closed while it was idle.
+        connection.disconnect()
+        return _exchange(connection, packed)
     finally:
         free.append(connection)
+
+
+def _exchange(connection: Any, packed: list[bytes]) -> Any:
+    if not connection.is_connected:
+        connection.connect()  # Sending would connect too, but without asking Sentinel where to.
+    connection.send_packed_command(packed, check_health=False)
+    return connection.read_response()
 
 
 def ping(*, patient: bool = False) -> None:
