@@ -20,6 +20,11 @@ from ..conf import MAX_BODY_BYTES, MAX_QUERY_LENGTH, conf
 from ..suggest import Unavailable
 
 
+class LengthRequired(exceptions.APIException):
+    status_code = status.HTTP_411_LENGTH_REQUIRED
+    default_detail = gettext_lazy("Send the body with a Content-Length, not in chunks.")
+
+
 class TooLarge(exceptions.APIException):
     status_code = status.HTTP_413_REQUEST_ENTITY_TOO_LARGE
 
@@ -83,6 +88,8 @@ class IsolatedView(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
+        if "HTTP_TRANSFER_ENCODING" in request.META and not request.META.get("CONTENT_LENGTH"):
+            raise LengthRequired  # Django would read the body as empty.
         length = request.META.get("CONTENT_LENGTH") or "0"
         if not (length.isascii() and length.isdigit()):
             raise exceptions.ParseError(_("Content-Length is not a number."))

@@ -134,3 +134,10 @@ def test_a_visitor_sees_their_own_pick_past_the_cache(site):
     assert titles(get("q=int&_=1")) == titles(get("q=int")) == ["Interceptor", "Interstellar"]
     learning.record_selection(Title.objects.get(detail="2014").pk)
     assert titles(get("q=int&_=1")) == ["Interstellar", "Interceptor"]
+
+
+def test_a_body_in_chunks_is_refused_by_name(get):
+    post = {"REQUEST_METHOD": "POST", "PATH_INFO": "/api/v1/selections/"}
+    reply = get("", **post, CONTENT_TYPE="application/json", HTTP_TRANSFER_ENCODING="chunked")
+    assert reply["status"] == 411
+    assert "Content-Length" in reply["json"]["detail"]
