@@ -25,7 +25,7 @@ class ApiTokenAdmin(ModelAdmin):
         tokens = super().get_queryset(request)
         return tokens if request.user.is_superuser else tokens.filter(user=request.user.pk)
 
-    def get_fields(self, request: HttpRequest, obj: ApiToken | None = None) -> list[str]:
+    def get_fields(self, request: HttpRequest, obj: ApiToken | None = None) -> list[Any]:
         return ["name", "user"] if request.user.is_superuser else ["name"]
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:

@@ -1,10 +1,6 @@
 import re
 
-import pytest
-
 from tests.servers import until
-
-pytestmark = pytest.mark.xdist_group("host")
 
 
 def test_site_passes_its_checks_and_has_no_migration_to_make(host):
