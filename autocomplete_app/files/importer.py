@@ -109,4 +109,4 @@ def _store(
             merging.plan(staged, summary, replacing=options.replace)
             if summary.changed:
                 merging.apply(staged, summary)
-                history.record(user, "import", f"{name}: {summary.outcome()}")
+                history.record(user, _("Imported titles"), f"{name}: {summary.outcome()}")

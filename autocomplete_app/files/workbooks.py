@@ -36,7 +36,10 @@ class _Archive(zipfile.ZipFile):
         with self.open(name) as part:
             data = part.read(_MAX_PART)
             if part.read(1):
-                raise ValueError(f"{name} is past the limit of {_MAX_PART} bytes")
+                raise ValueError(
+                    _("%(name)s is past the limit of %(limit)d bytes")
+                    % {"name": name, "limit": _MAX_PART}
+                )
         return data
 
 
@@ -68,7 +71,7 @@ def _elements(archive: _Archive, name: str, tag: str) -> Iterator[Element]:
                 parents.append(element)
                 inside += element.tag == tag
                 if (size := size + 1) > _MAX_ELEMENTS:
-                    raise ValueError(f"a row is past the limit of {_MAX_ELEMENTS} elements")
+                    raise ValueError(_("a row is past the limit of %d elements") % _MAX_ELEMENTS)
                 continue
             parents.pop()
             if element.tag == tag:
@@ -96,7 +99,7 @@ def _sheets(
     if sum(part.file_size for part in archive.infolist()) > options.max_bytes:
         raise too_large(options)
     if any(part.compress_type > zipfile.ZIP_DEFLATED for part in archive.infolist()):
-        raise ValueError("its compression is not Excel's")
+        raise ValueError(_("its compression is not Excel's"))
     with warnings.catch_warnings(action="ignore"):  # About styles and features that we do not use.
         reader = ExcelReader(file, read_only=True, data_only=True, keep_links=False)
         reader.archive = archive

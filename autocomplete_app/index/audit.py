@@ -47,7 +47,7 @@ def inconsistent(partition: Partition) -> Iterator[int]:
     """The ids of titles with a stray member, or under a wrong top list."""
     last = b""
     while True:
-        last, ids = partition.script("audit", [b"(" + last, PAGE // 2], patient=True)
+        last, ids = partition.script("audit", [last, PAGE // 2], patient=True)
         yield from map(int.from_bytes, ids)
         if not last:
             return

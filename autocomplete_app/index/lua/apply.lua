@@ -8,10 +8,10 @@ if at ~= ARGV[1] then return at end
 
 -- Byte order. Lua's own `<` follows the server's locale.
 local function before(a, b)
-  for i = 1, math.min(#a, #b) do
-    if byte(a, i) ~= byte(b, i) then return byte(a, i) < byte(b, i) end
-  end
-  return false
+  local at = 1
+  while at + 8 <= #a and sub(a, at, at + 7) == sub(b, at, at + 7) do at = at + 8 end
+  while at < #a and byte(a, at) == byte(b, at) do at = at + 1 end
+  return (byte(a, at) or 0) < (byte(b, at) or 0)
 end
 
 local function first_under(prefix, members)
@@ -28,18 +28,26 @@ local function without(list, id)
   return found and sub(list, 1, found - 9) .. sub(list, found + 5) or list
 end
 
+-- The members of the titles that were met in ties, by id.
+local known = {}
+
+-- Whether a member ranks above the entry that has so many before it.
+local function leads(member, score, list, prefix, place)
+  local other_score, id = read('>dc5', list, 2 + place * ENTRY)
+  if score ~= other_score then return score > other_score end
+  known[id] = known[id] or members_of(call('HGET', RECORDS, id), id)
+  return before(member, first_under(prefix, known[id]))
+end
+
 -- An incomplete list knows nothing past its last entry, so a title that beats none stays out.
 local function with(list, prefix, member, score)
   local size = (#list - 1) / ENTRY
+  if byte(list) == 45 and not leads(member, score, list, prefix, size - 1) then return list end
   local low, high = 0, size
   while low < high do
     local middle = math.floor((low + high) / 2)
-    local other_score, id = read('>dc5', list, 2 + middle * ENTRY)
-    local leads = score > other_score or score == other_score
-      and before(member, first_under(prefix, members_of(call('HGET', RECORDS, id), id)))
-    if leads then high = middle else low = middle + 1 end
+    if leads(member, score, list, prefix, middle) then high = middle else low = middle + 1 end
   end
-  if low == size and byte(list) == 45 then return list end
   local cut = 1 + low * ENTRY
   list = sub(list, 1, cut) .. pack('>d', score) .. sub(member, -5) .. sub(list, cut + 1)
   return size < KEEP and list or '-' .. sub(list, 2, 1 + KEEP * ENTRY)
@@ -87,6 +95,7 @@ end
 local function apply(id, score, record)
   local old_record = call('HGET', RECORDS, id)
   local old, new = members_of(old_record, id), members_of(record, id)
+  known[id] = new
   if record ~= old_record then replace(old, new) end
   if record == '' then
     call('HDEL', RECORDS, id)

@@ -1,11 +1,12 @@
 -- Compare one page of the prefix set with the records, and the top lists above it with their children.
--- ARGV: where to go on from, as a ZRANGEBYLEX bound; the size of a page.
+-- ARGV: the last member of the page before, or nothing; the size of a page.
 -- Returns {the last member, ids whose members or lists are wrong}, with an empty member at the end,
 --   or nil if a key was lost.
 
 if not position() then return nil end
 
-local page = call('ZRANGEBYLEX', PREFIXES, ARGV[1], '+', 'LIMIT', '0', ARGV[2])
+local previous = ARGV[1]
+local page = call('ZRANGEBYLEX', PREFIXES, '(' .. previous, '+', 'LIMIT', '0', ARGV[2])
 local wrong, crowded = {}, {}
 
 local function list_is_right(prefix, list)
@@ -25,8 +26,8 @@ for _, member in ipairs(page) do
     if crowded[prefix] == nil then
       local list = stored(prefix)
       crowded[prefix] = list ~= false
-      if list and not list_is_right(prefix, list) or not list and count(prefix) > CROWD then
-        right = false
+      if not begins(previous, prefix) then -- Or an earlier page has seen to it.
+        right = right and (list and list_is_right(prefix, list) or not list and count(prefix) <= CROWD)
       end
     end
     if not crowded[prefix] then break end
