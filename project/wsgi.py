@@ -1,3 +1,4 @@
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
@@ -11,3 +12,4 @@ from autocomplete_app.api.fastlane import fast_lane  # noqa: E402
 from .bulkhead import Bulkhead  # noqa: E402
 
 application = Bulkhead(fast_lane(_django))
+gc.freeze()  # Or each full collection would walk all of Django, while requests wait.

@@ -18,9 +18,7 @@ from ..blocking.watch import Unavailable, watcher
 from ..conf import conf
 from ..suggest.answers import FROM_SQL
 from ..suggest.cache import AnswerCache
-from .suggestions import SuggestionsView
-
-Headers = list[tuple[str, str]]
+from .suggestions import Headers, SuggestionsView
 
 # Each is called with a route's name, the status and the seconds taken.
 observers: list[Callable[[str, int, float], object]] = []
@@ -50,9 +48,9 @@ class FastLane:
             return self.application(environ, start_response)
         began = time.perf_counter()
         if path == self.suggestions and (found := self._suggest(environ)):
-            status, line, (body, headers) = 200, "200 OK", found
+            status, line, body, headers = 200, "200 OK", found[0], list(found[1])
             if self.origins:
-                headers = [*headers, ("Vary", "Origin")]
+                headers.append(("Vary", "Origin"))
                 if (origin := environ.get("HTTP_ORIGIN")) in self.origins:
                     headers.append(("Access-Control-Allow-Origin", origin))
         else:

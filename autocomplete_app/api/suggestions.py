@@ -1,5 +1,6 @@
 """The answer to a keystroke."""
 
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
@@ -21,9 +22,12 @@ _LIMITS = {"": DEFAULT_LIMIT} | {str(limit): limit for limit in range(1, MAX_LIM
 _TYPES = {"json": "application/json", "opensearch": "application/x-suggestions+json"}
 
 
+Headers = tuple[tuple[str, str], ...]
+
+
 class Reply(NamedTuple):
     body: bytes
-    headers: list[tuple[str, str]]
+    headers: Headers
     answer: suggest.Answer
     limit: int
 
@@ -50,13 +54,16 @@ class SuggestionsView(PublicView):
         else:
             titles = dict.fromkeys(hit.record.title for hit in answer.hits)
             body = orjson.dumps([typed, list(titles)])
-        seconds = conf.BROWSER_CACHE
-        headers = [
-            ("Content-Type", _TYPES[form]),
-            ("Cache-Control", f"private, max-age={seconds}" if seconds else "no-store"),
-            ("X-Content-Type-Options", "nosniff"),
-        ]
-        return Reply(body, headers, answer, limit)
+        return Reply(body, _headers(form, conf.BROWSER_CACHE), answer, limit)
+
+
+@cache
+def _headers(form: str, seconds: int) -> Headers:
+    return (
+        ("Content-Type", _TYPES[form]),
+        ("Cache-Control", f"private, max-age={seconds}" if seconds else "no-store"),
+        ("X-Content-Type-Options", "nosniff"),
+    )
 
 
 def _invalid(name: str, message: str) -> exceptions.ValidationError:

@@ -4,13 +4,15 @@ Every transaction locks in one order: vote, title, the title's day. So picks nev
 and picks of different titles share no row.
 """
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Q, QuerySet
 
 from ..blocking.filter import rule_for_title
 from ..conf import MAX_ID
+from ..index.entries import Record
 from ..models import Title, TitleDay, enqueue
+from ..models.turns import hot_transaction
 from . import clock, fading, votes
 
 _TITLES, _DAYS = Title._meta.db_table, TitleDay._meta.db_table
@@ -36,7 +38,7 @@ def record_selection(title_id: int, *, query: str = "", visitor: str | None = No
     with connection.cursor() as cursor:
         if not _is_shown(cursor, title_id):
             raise Title.DoesNotExist(f"No title has the id {title_id}.")
-        with transaction.atomic():
+        with hot_transaction():
             return count_selection(cursor, title_id, visitor, keys=len(query))
 
 
@@ -45,7 +47,7 @@ def _is_shown(cursor: CursorWrapper, title_id: int) -> bool:
         return False
     cursor.execute(_SHOWN, (title_id,))
     row = cursor.fetchone()
-    return bool(row) and not rule_for_title(Title(title=row[0], detail=row[1], category=row[2]))
+    return bool(row) and not rule_for_title(Record(title_id, row[0], row[1], category=row[2]))
 
 
 def count_selection(

@@ -7,11 +7,11 @@ whose order it may have changed.
 import math
 import threading
 from collections import OrderedDict
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from ..blocking.view import View
 from ..index.lookup import PINNED, TYPO
-from ..models import Change, Title
+from ..models import Change, State, Title
 from ..models.validators import split_aliases
 from ..text.ways import ways
 from .answers import Answer
@@ -23,46 +23,45 @@ MAX_PICKS = 900
 _ANCHOR_LENGTH = 12
 
 
-class _Terms(NamedTuple):
-    """What has to stay true for an answer to stay right."""
+# What has to stay true for an answer to stay right. It is a plain tuple, since the garbage
+# collector skips those, and would otherwise pause for a fifth of a second over a full cache.
+_Terms = tuple[
+    tuple[str, ...],  # Anchors: a title matters only if one of its ways begins with one,
+    tuple[str, ...],  # and words: only if others begin with each of these.
+    tuple[int, ...],  # The titles in the answer,
+    tuple[float, ...],  # and the score with which each would reach the one above it.
+    float,  # The score with which another title might enter.
+]
 
-    # A title can matter only if one of its ways begins with an anchor, and others with each word.
-    anchors: tuple[str, ...]
-    words: tuple[str, ...]
-    # Titles in the answer, and the score with which each would reach the one above it.
-    ids: tuple[int, ...]
-    ceilings: tuple[float, ...]
-    # The score with which another title might enter.
-    floor: float
 
-    @classmethod
-    def of(cls, answer: Answer, limit: int) -> "_Terms":
-        query = answer.query
-        hits = [hit for hit in answer.hits if hit.step != PINNED]
-        weights = [hit.score / hit.divisor for hit in hits]
-        ceilings = [
+def _terms(answer: Answer, limit: int) -> _Terms:
+    query = answer.query
+    ids, ceilings = [], []
+    last_step, above, floor = PINNED, math.inf, math.inf
+    for step, divisor, score, record in answer.hits:
+        if step != PINNED:
+            ids.append(record.id)
             # A hair lower, lest rounding hide a tie.
-            weights[n - 1] * hit.divisor * (1 - 1e-12)
-            if n and hits[n - 1].step == hit.step
-            else math.inf
-            for n, hit in enumerate(hits)
-        ]
-        anchors, words, floor = [query.key], query.words, 0.0
-        if len(query.keys) > 1 or (hits and hits[0].step == TYPO):
-            anchors, words = [""], ()
-        elif len(answer.hits) == limit and not any(hit.step for hit in hits):
-            words, floor = (), min(weights, default=math.inf)
-        else:
-            anchors += words[:1]
-        short = tuple({anchor[:_ANCHOR_LENGTH] for anchor in anchors})
-        return cls(short, words, tuple(hit.record.id for hit in hits), tuple(ceilings), floor)
+            ceilings.append(above * divisor * (1 - 1e-12) if step == last_step else math.inf)
+            last_step, above = step, score / divisor
+            floor = min(floor, above)
+    anchors, words = [query.key], query.words
+    if last_step == TYPO:
+        anchors, words, floor = [""], (), 0
+    elif len(answer.hits) == limit and last_step <= 0:
+        words = ()
+    else:
+        anchors, floor = [*query.keys, *words[:1]], 0
+        words = words if len(query.keys) == 1 else ()
+    short = tuple({anchor[:_ANCHOR_LENGTH] for anchor in anchors})
+    return short, words, tuple(ids), tuple(ceilings), floor
 
-    def is_broken_by(self, title_id: int, score: float, texts: list[str]) -> bool:
-        if title_id in self.ids:
-            return score >= self.ceilings[self.ids.index(title_id)]
-        return score >= self.floor and all(
-            any(text.startswith(word) for text in texts) for word in self.words
-        )
+
+def _is_broken(terms: _Terms, title_id: int, score: float, texts: list[str]) -> bool:
+    _, words, ids, ceilings, floor = terms
+    if title_id in ids:
+        return score >= ceilings[ids.index(title_id)]
+    return score >= floor and all(any(text.startswith(word) for text in texts) for word in words)
 
 
 class AnswerCache(Generic[T]):
@@ -82,14 +81,14 @@ class AnswerCache(Generic[T]):
 
     def put(self, key: str, value: T, answer: Answer, limit: int) -> None:
         """Keep a value, unless its answer may lack a change that `follow` has already passed."""
-        terms = _Terms.of(answer, limit)
+        terms = _terms(answer, limit)
         with self._lock:
             view = self._view
             if view and _is_alike(view, answer.view) and answer.position >= view.batch:
                 if key in self._entries or len(self._entries) >= self._size:
                     self._drop(key if key in self._entries else None)
                 self._entries[key] = (value, terms)
-                for anchor in terms.anchors:
+                for anchor in terms[0]:
                     self._anchored.setdefault(anchor, {})[key] = terms
 
     def follow(self, view: View) -> None:
@@ -107,7 +106,7 @@ class AnswerCache(Generic[T]):
         for anchor in {text[:end] for text in texts for end in range(_ANCHOR_LENGTH + 1)}:
             if anchored := self._anchored.get(anchor):
                 for key, terms in list(anchored.items()):
-                    if terms.is_broken_by(title_id, score, texts):
+                    if _is_broken(terms, title_id, score, texts):
                         self._drop(key)
 
     def _drop(self, key: str | None) -> None:
@@ -115,7 +114,7 @@ class AnswerCache(Generic[T]):
         key, (_, terms) = (
             self._entries.popitem(last=False) if key is None else (key, self._entries.pop(key))
         )
-        for anchor in terms.anchors:
+        for anchor in terms[0]:
             del self._anchored[anchor][key]
             if not self._anchored[anchor]:
                 del self._anchored[anchor]
@@ -134,8 +133,8 @@ def _picks_between(first: int, last: int) -> list[tuple[int, float, list[str]]] 
     log = Change.objects.filter(batch__gte=first, batch__lte=last)
     rows = list(log.values_list("batch", "title_id", "picked")[:MAX_PICKS])
     news = [(title_id, picked) for batch, title_id, picked in rows if batch != first]
-    is_whole = len(news) < len(rows) < MAX_PICKS  # The first batch is still in the log.
-    if not is_whole or not all(picked for _, picked in news):
+    reaches_back = len(news) < len(rows) or first == State.get().trimmed
+    if not (reaches_back and len(rows) < MAX_PICKS and all(picked for _, picked in news)):
         return None
     titles = Title.objects.filter(pk__in={title_id for title_id, _ in news})
     return [

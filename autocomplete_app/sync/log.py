@@ -12,6 +12,7 @@ from ..index.entries import FORMAT
 from ..index.partition import Partition
 from ..models import Change, Generation, State
 from ..models.outbox import clock
+from ..models.turns import hot_transaction
 
 BATCH_SIZE = 200
 KEEP_SECONDS = 600
@@ -48,7 +49,7 @@ def stamp() -> Batch | None:
         cursor.execute(f"{_WAITING} LIMIT 1")
         if not cursor.fetchall():
             return None
-        with transaction.atomic():
+        with hot_transaction():
             cursor.execute(_LOCK)
             previous, live_id = cursor.fetchone() or attrgetter("batch", "live_id")(State.lock())
             number = max(previous + 1, clock())

@@ -8,8 +8,8 @@ from django.db import connection
 
 from . import log, upkeep
 
-RUSH_PER_SECOND = 50
-GATHER_SECONDS = 0.05
+RUSH_PER_SECOND = 20
+GATHER_SECONDS = 0.15
 
 
 class Rush:

@@ -8,15 +8,16 @@ import json
 import sys
 import tempfile
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from . import report
 from .catalogue import Catalogue
 from .drive import check_answers, drive
-from .engines import Meilisearch, OpenSearch
+from .engines import Meilisearch, OpenSearch, OpenSearchStarts
 from .systems import Product, System
 
-SMALL, LOOKUPS = 10_000, 20_000
+SMALL, LOOKUPS, TURNS = 10_000, 20_000, 5
 
 
 def measure(system: System, catalogue: Catalogue, options: argparse.Namespace) -> dict[str, Any]:
@@ -25,6 +26,15 @@ def measure(system: System, catalogue: Catalogue, options: argparse.Namespace) -
     drive(system, catalogue, options.warm_up, seed=1)
     figures["read"] = drive(system, catalogue, options.seconds, seed=2)
     return {**figures, "answers": check_answers(system, catalogue)}
+
+
+def alternate(product: Product, catalogue: Catalogue, seconds: int) -> list[dict[str, float]]:
+    """Mean figures without and with selections, in turns, so that a machine's moods hit both."""
+    runs = [
+        drive(product, catalogue, max(1, seconds // TURNS), seed=10 + n, selections=n % 2 * 0.05)
+        for n in range(2 * TURNS)
+    ]
+    return [{name: fmean(run[name] for run in runs[n::2]) for name in runs[0]} for n in (0, 1)]
 
 
 def lookups(product: Product, catalogue: Catalogue) -> Any:
@@ -38,7 +48,7 @@ def measure_product(folder: Path, catalogue: Catalogue, options: argparse.Namesp
     product = Product(folder / "product", options.peers)
     with product.running():
         figures = measure(product, catalogue, options)
-        figures["mixed"] = drive(product, catalogue, options.seconds, seed=4, selections=0.05)
+        figures["plain"], figures["mixed"] = alternate(product, catalogue, options.seconds)
         figures["lookups"] = lookups(product, catalogue)
     product.settings["AUTOCOMPLETE_ANSWER_CACHE"] = "0"
     with product.running():
@@ -62,9 +72,9 @@ def main() -> None:
     catalogue = Catalogue(options.titles)
     with tempfile.TemporaryDirectory(prefix="peers-") as name:
         figures = {Product.name: measure_product(Path(name), catalogue, options)}
-        for engine in (Meilisearch, OpenSearch):
+        for engine in (Meilisearch, OpenSearch, OpenSearchStarts):
             print(json.dumps(figures), file=sys.stderr)
-            system = engine(Path(name) / engine.name, options.peers)
+            system = engine(Path(name) / engine.__name__, options.peers)
             with system.running():
                 figures[engine.name] = measure(system, catalogue, options)
     print(json.dumps(figures), file=sys.stderr)

@@ -13,7 +13,7 @@ from .systems import System
 
 CONNECTIONS = 16
 # The stream is long enough for this many requests a second.
-MOST_PER_SECOND = 30_000
+MOST_PER_SECOND = 25_000
 SAMPLES = 1000
 
 

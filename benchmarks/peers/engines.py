@@ -54,6 +54,7 @@ class Meilisearch(System):
 
 class OpenSearch(System):
     name, health = "OpenSearch", "/_cluster/health?wait_for_status=green"
+    fields: list[str] | bool = ["title"]
 
     def command(self) -> tuple[Sequence[str | Path], dict[str, Any]]:
         home = self.folder / "home"
@@ -79,13 +80,16 @@ class OpenSearch(System):
     def load(self, catalogue: Catalogue) -> dict[str, float]:
         rows: list[object] = []
         for n, (title, p) in enumerate(zip(catalogue.titles, catalogue.popularity, strict=True), 1):
-            rows += [{"index": {"_id": n}}, {"suggest": {"input": title, "weight": p}}]
+            rows += [{"index": {"_id": n}}, self.document(title, p)]
         bodies = [_lines(rows[start : start + 20_000]) for start in range(0, len(rows), 20_000)]
         folding = {"tokenizer": "standard", "filter": ["lowercase", "asciifolding"]}
         index = {"number_of_shards": 1, "number_of_replicas": 0, "refresh_interval": -1}
         definition = {
             "settings": {**index, "analysis": {"analyzer": {"folding": folding}}},
-            "mappings": {"properties": {"suggest": {"type": "completion", "analyzer": "folding"}}},
+            "mappings": {
+                "dynamic": False,
+                "properties": {"suggest": {"type": "completion", "analyzer": "folding"}},
+            },
         }
         self.ask("PUT", "/titles", definition)
         began = time.perf_counter()
@@ -98,6 +102,16 @@ class OpenSearch(System):
         self.ask("POST", "/titles/_refresh")
         return {"seconds": seconds, "merged_seconds": time.perf_counter() - began}
 
+    def document(self, title: str, popularity: int) -> object:
+        """The suggester matches only the start of an input, so each later word needs its own."""
+        words = title.split()
+        later = [" ".join(words[start:]) for start in range(1, len(words))]
+        inputs = [
+            {"input": title, "weight": popularity},
+            {"input": later, "weight": popularity // 10},
+        ]
+        return {"title": title, "suggest": inputs}
+
     def _bulk(self, body: bytes) -> bool:
         return bool(
             self.ask("POST", "/titles/_bulk?filter_path=errors", body, "x-ndjson")["errors"]
@@ -105,10 +119,22 @@ class OpenSearch(System):
 
     def path(self, typed: str) -> str:
         suggester = {"prefix": typed, "completion": {"field": "suggest", "size": 5}}
-        source = json.dumps({"_source": False, "suggest": {"s": suggester}}, separators=(",", ":"))
+        source = json.dumps(
+            {"_source": self.fields, "suggest": {"s": suggester}}, separators=(",", ":")
+        )
         return (
             f"/titles/_search?source_content_type=application/json&source={quote(source, safe='')}"
         )
 
     def titles(self, reply: Any) -> list[str]:
-        return [row["text"] for row in reply["suggest"]["s"][0]["options"]]
+        options = reply["suggest"]["s"][0]["options"]
+        return [row["_source"]["title"] if self.fields else row["text"] for row in options]
+
+
+class OpenSearchStarts(OpenSearch):
+    """An easier job: only the start of a title matches, and the input itself is the answer."""
+
+    name, fields = "OpenSearch, starts only", False
+
+    def document(self, title: str, popularity: int) -> object:
+        return {"suggest": {"input": title, "weight": popularity}}

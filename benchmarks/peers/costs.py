@@ -1,0 +1,70 @@
+"""The processor time that each part spends on a request, on PostgreSQL.
+
+    python -m benchmarks.peers.costs postgres://USER@127.0.0.1/EMPTY_DATABASE
+
+Processes are told apart by name, so the machine must run no other Redis or PostgreSQL under load.
+"""
+
+import argparse
+import os
+import tempfile
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from .catalogue import Catalogue
+from .drive import drive
+from .systems import Product
+
+PARTS = {
+    "Web": ("granian",),
+    "Redis": ("valkey-server", "redis-server"),
+    "PostgreSQL": ("postgres",),
+    "Worker": ("autocomplete_worker",),
+}
+
+
+def microseconds() -> Counter[str]:
+    """Time spent so far by each part, and by its processes that have ended."""
+    spent: Counter[str] = Counter()
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            words = (process / "cmdline").read_text().replace(":", "\0").split("\0")
+            names = {Path(word).name for word in words[:4]}
+            ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:15]
+            for part, programs in PARTS.items():
+                if names.intersection(programs) and int(process.name) != os.getpid():
+                    spent[part] += sum(map(int, ticks)) * 1_000_000 // os.sysconf("SC_CLK_TCK")
+    return spent
+
+
+def report(name: str, product: Product, catalogue: Catalogue, selections: float) -> None:
+    before = microseconds()
+    run = drive(product, catalogue, 20, seed=2, selections=selections)
+    spent = microseconds() - before
+    costs = " | ".join(f"{spent[part] / run['requests']:,.0f}" for part in PARTS)
+    print(f"| {name} | {costs} | {run['rate']:,.0f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("database_url")
+    parser.add_argument("--titles", type=int, default=1_000_000, help="default: %(default)s")
+    options = parser.parse_args()
+    catalogue = Catalogue(options.titles)
+    with tempfile.TemporaryDirectory(prefix="costs-") as folder:
+        product = Product(Path(folder) / "product", Path())
+        product.settings["DATABASE_URL"] = options.database_url
+        print(f"| Microseconds | {' | '.join(PARTS)} | Requests/s |\n|---|{'--:|' * 5}")
+        with product.running():
+            product.load(catalogue)
+            drive(product, catalogue, 40, seed=1)
+            report("A suggestion", product, catalogue, 0)
+            report("A selection", product, catalogue, 1)
+        product.settings["AUTOCOMPLETE_ANSWER_CACHE"] = "0"
+        with product.running():
+            report("A suggestion, answer cache off", product, catalogue, 0)
+
+
+if __name__ == "__main__":
+    main()
