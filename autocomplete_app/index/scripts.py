@@ -20,7 +20,7 @@ CONSTANTS = {
     "FLOOR": MAX_LIMIT,  # which is refilled when it gets shorter than this.
     "KEY_BYTES": KEY_BYTES,
     "LATER_BYTES": LATER_BYTES,
-    "CANDIDATES": 256,  # Any order: of a word with more members, only the top lists are read.
+    "CANDIDATES": 64,  # Any order: of a word with more members, only the top lists are read.
     "BRANCHES": 64,  # Typos: the most characters that are tried in one place.
 }
 _READ_ONLY = ("lookup", "audit")

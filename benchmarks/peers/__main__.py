@@ -7,8 +7,10 @@ import argparse
 import json
 import sys
 import tempfile
+from collections import defaultdict
+from contextlib import ExitStack
 from pathlib import Path
-from statistics import fmean
+from statistics import median, quantiles
 from typing import Any
 
 from . import report
@@ -17,47 +19,68 @@ from .drive import check_answers, drive
 from .engines import Meilisearch, OpenSearch, OpenSearchStarts
 from .systems import Product, System
 
-SMALL, LOOKUPS, TURNS = 10_000, 20_000, 5
+SMALL, TURNS, LOOKUPS_A_TURN = 10_000, 5, 5000
+Figures = dict[str, Any]
 
 
-def measure(system: System, catalogue: Catalogue, options: argparse.Namespace) -> dict[str, Any]:
-    print(f"Measuring {system.name}", file=sys.stderr)
-    figures: dict[str, Any] = {"load": system.load(catalogue)}
-    drive(system, catalogue, options.warm_up, seed=1)
-    figures["read"] = drive(system, catalogue, options.seconds, seed=2)
-    return {**figures, "answers": check_answers(system, catalogue)}
+def prepare(stack: ExitStack, system: System, catalogue: Catalogue, warm_up: int) -> Figures:
+    """Start, load, check and warm a system, while the others stand idle."""
+    print(f"Preparing {system.name}", file=sys.stderr)
+    stack.enter_context(system.running())
+    figures = {"load": system.load(catalogue), "answers": check_answers(system, catalogue)}
+    print(json.dumps(figures), file=sys.stderr)
+    drive(system, catalogue, warm_up, seed=1)
+    return figures
 
 
-def alternate(product: Product, catalogue: Catalogue, seconds: int) -> list[dict[str, float]]:
-    """Mean figures without and with selections, in turns, so that a machine's moods hit both."""
-    runs = [
-        drive(product, catalogue, max(1, seconds // TURNS), seed=10 + n, selections=n % 2 * 0.05)
-        for n in range(2 * TURNS)
-    ]
-    return [{name: fmean(run[name] for run in runs[n::2]) for name in runs[0]} for n in (0, 1)]
+def take_turns(
+    loads: dict[str, tuple[System, float]], catalogue: Catalogue, seconds: int
+) -> Figures:
+    """Each load's median figures. A shared machine's speed drifts, and turns spread that evenly."""
+    runs: dict[str, list[Figures]] = {name: [] for name in loads}
+    for turn in range(TURNS):
+        for name, (system, selections) in loads.items():
+            seed = (20 if selections else 10) + turn
+            runs[name].append(drive(system, catalogue, seconds, seed, selections))
+    print(json.dumps(runs), file=sys.stderr)
+    return {
+        name: {key: median(run[key] for run in found) for key in found[0]}
+        for name, found in runs.items()
+    }
 
 
-def lookups(product: Product, catalogue: Catalogue) -> Any:
-    keystrokes = catalogue.keystrokes(LOOKUPS, seed=3)
-    file = product.folder / "keystrokes.json"
-    file.write_text(json.dumps([(catalogue.titles[id - 1], typed) for id, typed in keystrokes]))
-    return product.run("benchmarks.peers.lookups", file)
+def time_lookups(installs: dict[str, tuple[Product, Catalogue]]) -> Figures:
+    """For each install and kind of lookup, the p99 in milliseconds."""
+    times: dict[str, list[float]] = defaultdict(list)
+    for turn in range(TURNS):
+        for name, (product, catalogue) in installs.items():
+            asked = catalogue.keystrokes(LOOKUPS_A_TURN, seed=30 + turn)
+            file = product.folder / "keystrokes.json"
+            file.write_text(json.dumps([(catalogue.titles[id - 1], typed) for id, typed in asked]))
+            for kind, found in product.run("benchmarks.peers.lookups", file).items():
+                times[f"{name} {kind}"] += found
+    return {name: quantiles(found, n=100)[98] for name, found in times.items()}
 
 
-def measure_product(folder: Path, catalogue: Catalogue, options: argparse.Namespace) -> Any:
-    product = Product(folder / "product", options.peers)
-    with product.running():
-        figures = measure(product, catalogue, options)
-        figures["plain"], figures["mixed"] = alternate(product, catalogue, options.seconds)
-        figures["lookups"] = lookups(product, catalogue)
-    product.settings["AUTOCOMPLETE_ANSWER_CACHE"] = "0"
-    with product.running():
-        drive(product, catalogue, 3, seed=1)
-        figures["uncached"] = drive(product, catalogue, options.seconds, seed=2)
-    small, few = Product(folder / "small", options.peers), Catalogue(SMALL)
-    with small.running():
-        figures["small_load"] = small.load(few)
-        figures["small_lookups"] = lookups(small, few)
+def measure(folder: Path, stack: ExitStack, options: argparse.Namespace) -> Figures:
+    catalogue, few = Catalogue(options.titles), Catalogue(SMALL)
+    ours, small, uncached = (Product(folder / name, options.peers) for name in "abc")
+    engines = (Meilisearch, OpenSearch, OpenSearchStarts)
+    peers = [engine(folder / engine.__name__, options.peers) for engine in engines]
+    figures: Figures = {"small": prepare(stack, small, few, 1)}
+    for system in (ours, *peers):
+        figures[system.name] = prepare(stack, system, catalogue, options.warm_up)
+    uncached.settings = {**ours.settings, "AUTOCOMPLETE_ANSWER_CACHE": "0"}
+    stack.enter_context(uncached.running())
+    loads: dict[str, tuple[System, float]] = {
+        ours.name: (ours, 0),
+        "with 5% selections": (ours, 0.05),
+        "with the answer cache off": (uncached, 0),
+        **{peer.name: (peer, 0) for peer in peers},
+    }
+    figures["redis_bytes"] = ours.redis_bytes() / options.titles
+    figures["loads"] = take_turns(loads, catalogue, options.seconds)
+    figures["lookups"] = time_lookups({"all": (ours, catalogue), "small": (small, few)})
     return figures
 
 
@@ -66,21 +89,15 @@ def main() -> None:
     parser.add_argument("peers", type=lambda path: Path(path).resolve(), help="the peers' folder")
     parser.add_argument("--titles", type=int, default=1_000_000, help="default: %(default)s")
     parser.add_argument("--warm-up", type=int, default=60, help="seconds; default: %(default)s")
-    parser.add_argument("--seconds", type=int, default=30, help="default: %(default)s")
+    parser.add_argument("--seconds", type=int, default=6, help="of each turn; default: %(default)s")
     parser.add_argument("--chart", type=Path, help="write an SVG chart to this file")
     options = parser.parse_args()
-    catalogue = Catalogue(options.titles)
-    with tempfile.TemporaryDirectory(prefix="peers-") as name:
-        figures = {Product.name: measure_product(Path(name), catalogue, options)}
-        for engine in (Meilisearch, OpenSearch, OpenSearchStarts):
-            print(json.dumps(figures), file=sys.stderr)
-            system = engine(Path(name) / engine.__name__, options.peers)
-            with system.running():
-                figures[engine.name] = measure(system, catalogue, options)
-    print(json.dumps(figures), file=sys.stderr)
-    print(report.tables(*figures.values()))
+    with tempfile.TemporaryDirectory(prefix="peers-") as folder, ExitStack() as stack:
+        figures = measure(Path(folder), stack, options)
+        print(json.dumps(figures), file=sys.stderr)
+    print(report.tables(figures))
     if options.chart:
-        options.chart.write_text(report.chart(*figures.values()))
+        options.chart.write_text(report.chart(figures["loads"]))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,12 @@
-"""Time single uncached lookups in process, by what finds them, and read Redis's memory."""
+"""Time single uncached lookups in process, by what finds them."""
 
+import gc
 import json
 import os
 import random
 import sys
 import time
 from pathlib import Path
-from statistics import quantiles
 from urllib.parse import urlencode
 
 import django
@@ -16,7 +16,7 @@ def questions(keystrokes: list[tuple[str, str]]) -> dict[str, list[str]]:
     """From titles and their keystrokes, also two words swapped and one character mistyped."""
     draw = random.Random(0)
     swapped, mistyped = [], []
-    for title, _ in keystrokes:
+    for title, _ in keystrokes[: len(keystrokes) // 5]:
         words = title.replace(",", "").split()
         swapped.append(f"{words[-1]} {words[0][: draw.randint(2, 6)]}")
         typed = title[: draw.randint(6, 12)]
@@ -25,14 +25,14 @@ def questions(keystrokes: list[tuple[str, str]]) -> dict[str, list[str]]:
     return {"plain": [typed for _, typed in keystrokes], "any_order": swapped, "typo": mistyped}
 
 
-def measure(keystrokes: list[tuple[str, str]]) -> dict[str, float]:
+def measure(keystrokes: list[tuple[str, str]]) -> dict[str, list[float]]:
     from autocomplete_app.api.suggestions import SuggestionsView
-    from autocomplete_app.index import connection
     from autocomplete_app.index.lookup import ANY_ORDER, TYPO
-    from autocomplete_app.models import Title
     from autocomplete_app.suggest.answers import FROM_SQL
 
-    figures: dict[str, float] = {}
+    SuggestionsView.reply("q=warm")
+    gc.freeze()  # As the web server does.
+    figures = {}
     for kind, texts in questions(keystrokes).items():
         step, times = {"any_order": ANY_ORDER, "typo": TYPO}.get(kind), []
         for query_string in [urlencode({"q": text}) for text in texts]:
@@ -42,10 +42,8 @@ def measure(keystrokes: list[tuple[str, str]]) -> dict[str, float]:
             assert answer.position != FROM_SQL
             if answer.hits and step in (None, answer.hits[-1].step):
                 times.append(took * 1000)
-        hundredths = quantiles(times, n=100)
-        figures |= {f"{kind}_p50_ms": hundredths[49], f"{kind}_p99_ms": hundredths[98]}
-    memory = connection.run("", lambda client: client.info("memory"))["used_memory"]
-    return {**figures, "redis_bytes_per_title": memory / Title.objects.count()}
+        figures[kind] = times
+    return figures
 
 
 if __name__ == "__main__":

@@ -5,54 +5,37 @@ from typing import Any
 Figures = dict[str, Any]
 
 
-def _loads(
-    ours: Figures, meilisearch: Figures, opensearch: Figures, starts: Figures
-) -> dict[str, Figures]:
-    return {
-        "This project": ours["read"],
-        "with 5% selections": ours["mixed"],
-        "with the answer cache off": ours["uncached"],
-        "OpenSearch, starts only": starts["read"],
-        "OpenSearch": opensearch["read"],
-        "Meilisearch": meilisearch["read"],
-    }
-
-
-def tables(ours: Figures, meilisearch: Figures, opensearch: Figures, starts: Figures) -> str:
+def tables(figures: Figures) -> str:
+    loads, p99 = figures["loads"], figures["lookups"]
     lines = ["| System | Requests/s | p50, ms | p99, ms |", "|---|--:|--:|--:|"]
-    for name, run in _loads(ours, meilisearch, opensearch, starts).items():
+    for name, run in loads.items():
         lines.append(f"| {name} | {run['rate']:,.0f} | {run['p50_ms']:.1f} | {run['p99_ms']:.1f} |")
-    read, big, small = ours["read"], ours["lookups"], ours["small_lookups"]
-    loaded = ours["load"]["seconds"]
+    ours, mixed, _, *peers = loads
+    read, load = loads[ours], figures[ours]["load"]
     ratios = {
-        "Requests/s against Meilisearch": (read["rate"], meilisearch["read"]["rate"]),
-        "Requests/s against OpenSearch": (read["rate"], opensearch["read"]["rate"]),
-        "Requests/s against OpenSearch, starts only": (read["rate"], starts["read"]["rate"]),
-        "p99 against Meilisearch": (read["p99_ms"], meilisearch["read"]["p99_ms"]),
-        "p99 against OpenSearch": (read["p99_ms"], opensearch["read"]["p99_ms"]),
-        "Requests/s with selections against without": (
-            ours["mixed"]["rate"],
-            ours["plain"]["rate"],
+        **{f"Requests/s, {peer}": (read["rate"], loads[peer]["rate"]) for peer in peers},
+        **{f"p99, {peer}": (read["p99_ms"], loads[peer]["p99_ms"]) for peer in peers},
+        **{
+            f"Seconds to load, {peer}": (load["seconds"], figures[peer]["load"]["seconds"])
+            for peer in peers
+        },
+        "Requests/s with selections, without": (loads[mixed]["rate"], read["rate"]),
+        "Lookup p99, all titles, 10,000": (p99["all plain"], p99["small plain"]),
+        "Typo p99, plain": (p99["all typo"], p99["all plain"]),
+        "Any-order p99, plain": (p99["all any_order"], p99["all plain"]),
+        "Import's peak MB, all titles, 10,000": (
+            load["peak_mb"],
+            figures["small"]["load"]["peak_mb"],
         ),
-        "Lookup p99, all titles against 10,000": (big["plain_p99_ms"], small["plain_p99_ms"]),
-        "Typo p99 against plain": (big["typo_p99_ms"], big["plain_p99_ms"]),
-        "Any-order p99 against plain": (big["any_order_p99_ms"], big["plain_p99_ms"]),
-        "Load seconds against Meilisearch": (loaded, meilisearch["load"]["seconds"]),
-        "Load seconds against OpenSearch": (loaded, opensearch["load"]["seconds"]),
-        "The same, with its merge": (loaded, opensearch["load"]["merged_seconds"]),
-        "Load seconds against OpenSearch, starts only": (loaded, starts["load"]["seconds"]),
-        "Import's peak MB against 10,000": (ours["load"]["peak_mb"], ours["small_load"]["peak_mb"]),
     }
-    lines += ["", "| Measure | Ours | Other | Ratio |", "|---|--:|--:|--:|"]
+    lines += ["", "| Measure, against | Ours | Other | Ratio |", "|---|--:|--:|--:|"]
     for name, (one, other) in ratios.items():
         lines.append(f"| {name} | {one:,.2f} | {other:,.2f} | {one / other:.2f} |")
-    return "\n".join([*lines, "", f"Redis bytes a title: {big['redis_bytes_per_title']:.0f}"])
+    return "\n".join([*lines, "", f"Redis bytes a title: {figures['redis_bytes']:.0f}"])
 
 
-def chart(ours: Figures, meilisearch: Figures, opensearch: Figures, starts: Figures) -> str:
-    rates = {
-        name: run["rate"] for name, run in _loads(ours, meilisearch, opensearch, starts).items()
-    }
+def chart(loads: Figures) -> str:
+    rates = {name: run["rate"] for name, run in loads.items()}
     parts = [
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 680 254" role="img"'
         ' font-family="sans-serif" font-size="14" fill="#1f2933">',

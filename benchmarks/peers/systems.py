@@ -12,7 +12,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from redis import Redis
+
 from project.children import Child, python, python_environment
+from project.folder import socket_path
 
 from .catalogue import Catalogue
 
@@ -76,7 +79,7 @@ class System(ABC):
 
 
 class Product(System):
-    name, health = "django-smart-autocomplete", "/health/"
+    name, health = "This project", "/health/"
 
     def __init__(self, folder: Path, programs: Path) -> None:
         super().__init__(folder, programs)
@@ -92,6 +95,10 @@ class Product(System):
         began = time.perf_counter()
         peak = self.run("benchmarks.peers.peak", "autocomplete_import", file)
         return {"seconds": time.perf_counter() - began, **peak}
+
+    def redis_bytes(self) -> int:
+        with Redis(unix_socket_path=str(socket_path(self.folder))) as client:
+            return int(client.info("memory")["used_memory"])
 
     def run(self, module: str, *arguments: object) -> Any:
         """Run a module on the same data. It prints JSON as its last line."""
