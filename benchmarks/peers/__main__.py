@@ -70,6 +70,7 @@ def measure(folder: Path, stack: ExitStack, options: argparse.Namespace) -> Figu
     figures: Figures = {"small": prepare(stack, small, few, 1)}
     for system in (ours, *peers):
         figures[system.name] = prepare(stack, system, catalogue, options.warm_up)
+    figures["lookups"] = time_lookups({"all": (ours, catalogue), "small": (small, few)})
     uncached.settings = {**ours.settings, "AUTOCOMPLETE_ANSWER_CACHE": "0"}
     stack.enter_context(uncached.running())
     loads: dict[str, tuple[System, float]] = {
@@ -80,7 +81,6 @@ def measure(folder: Path, stack: ExitStack, options: argparse.Namespace) -> Figu
     }
     figures["redis_bytes"] = ours.redis_bytes() / options.titles
     figures["loads"] = take_turns(loads, catalogue, options.seconds)
-    figures["lookups"] = time_lookups({"all": (ours, catalogue), "small": (small, few)})
     return figures
 
 
