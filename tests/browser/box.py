@@ -36,7 +36,7 @@ class HeldReplies:
 
     def __init__(self, page):
         self.page, self.routes = page, []
-        page.route(SUGGESTIONS, lambda route: self.routes.append(route))
+        intercept(page, lambda route: self.routes.append(route))
 
     def wait_for(self, count):
         eventually(self.page, lambda: len(self.routes), count)
@@ -46,6 +46,13 @@ class HeldReplies:
         with self.page.expect_request_finished(lambda request: request == route.request):
             route.fulfill(response=route.fetch())
         settle(self.page)
+
+
+def intercept(page, handler):
+    """Route suggestions to a handler. An open page's next request can slip past a new route."""
+    page.route(SUGGESTIONS, handler)
+    page.route("**/probe", lambda route: route.fulfill(status=204))
+    eventually(page, lambda: page.evaluate("fetch('/probe').then(reply => reply.status)"), 204)
 
 
 def settle(page):

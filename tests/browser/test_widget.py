@@ -4,7 +4,7 @@ import pytest
 from django.core.exceptions import ValidationError
 from playwright.sync_api import expect
 
-from .box import SUGGESTIONS, Box, HeldReplies, add, assert_counted, eventually, settle
+from .box import Box, HeldReplies, add, assert_counted, eventually, intercept, settle
 
 INT = ["Interceptor", "Interstate 60", "Interstellar"]
 
@@ -180,7 +180,7 @@ def test_a_script_address_is_refused_when_saved_and_never_followed(box):
         answer["suggestions"][0]["url"] = "javascript:void(0)"
         route.fulfill(json=answer)
 
-    box.page.route(SUGGESTIONS, tamper)
+    intercept(box.page, tamper)
     box.type("int", INT)
     box.rows.first.click()
     box.page.wait_for_url(re.compile(r"/search/\?q=Interceptor"))
@@ -257,7 +257,7 @@ def test_the_field_still_searches_when_suggestions_are_down(box, failure):
         failed.append(route)
 
     box.type("in", INT)
-    box.page.route(SUGGESTIONS, fail)
+    intercept(box.page, fail)
     box.press("t")
     eventually(box.page, lambda: len(failed), 1)
     expect(box.rows).to_have_count(0)
