@@ -30,7 +30,7 @@ def microseconds() -> Counter[str]:
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             words = (process / "cmdline").read_text().replace(":", "\0").split("\0")
-            names = {Path(word).name for word in words[:4]}
+            names = {Path(word).name for word in words[:5]}
             ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:15]
             for part, programs in PARTS.items():
                 if names.intersection(programs) and int(process.name) != os.getpid():

@@ -69,7 +69,7 @@ class OpenSearch(System):
         }
         java = {"OPENSEARCH_JAVA_HOME": str(self.programs / "lib/jvm")}
         options: dict[str, Any] = {
-            "env": {**os.environ, **java, "OPENSEARCH_JAVA_OPTS": "-Xms4g -Xmx4g"}
+            "env": {**os.environ, **java, "OPENSEARCH_JAVA_OPTS": "-Xms3g -Xmx3g"}
         }
         if os.geteuid() == 0:  # It refuses to run as root.
             subprocess.run(["chown", "-R", "nobody", self.folder], check=True)
