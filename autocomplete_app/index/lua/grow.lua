@@ -15,7 +15,8 @@ local function grow(prefix)
   if list or budget <= 0 then return list end
   local streams = split(prefix, grow)
   if not streams then return nil end
-  list = merge(streams, KEEP)
+  -- An only child's list is its parent's too.
+  list = #streams == 1 and streams[1].list or merge(streams, KEEP)
   call('HSET', LISTS, prefix, list)
   budget = budget - 1
   return list

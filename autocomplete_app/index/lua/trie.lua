@@ -25,8 +25,8 @@ local function count(prefix)
   return call('ZLEXCOUNT', PREFIXES, '[' .. prefix, '[' .. prefix .. TOP)
 end
 
-local function range(prefix, limit, from)
-  return call('ZRANGEBYLEX', PREFIXES, from or '[' .. prefix, '[' .. prefix .. TOP, 'LIMIT', '0', limit)
+local function range(prefix, limit)
+  return call('ZRANGEBYLEX', PREFIXES, '[' .. prefix, '[' .. prefix .. TOP, 'LIMIT', '0', limit)
 end
 
 -- A record is JSON, then NUL before each way. Ways of other partitions follow a byte 1.
@@ -74,21 +74,20 @@ end
 -- Streams that share out what is under a prefix, in byte order: one for each crowded child, whose
 -- list `list_of` gives, and one for each run of other children. Nil if `list_of` gives none.
 local function split(prefix, list_of)
-  local streams, from = {}, nil
+  local streams, from, to = {}, '[' .. prefix, '[' .. prefix .. TOP
   while true do
-    local page = range(prefix, CROWD + 1, from)
-    if #page <= CROWD then
-      streams[#streams + 1] = open(nil, rank(page))
-      return streams
-    end
-    local child = sub(page[#page], 1, #prefix + 1)
-    if begins(page[1], child) then
+    -- A run ends before the child that would take it past CROWD members. If that leaves it empty,
+    -- the child is crowded.
+    local beyond = call('ZRANGEBYLEX', PREFIXES, from, to, 'LIMIT', CROWD, '1')[1]
+    local child = beyond and sub(beyond, 1, #prefix + 1)
+    local run = call('ZRANGEBYLEX', PREFIXES, from, child and '(' .. child or to)
+    if #run > 0 then streams[#streams + 1] = open(nil, rank(run)) end
+    if not child then return streams end
+    from = '[' .. child
+    if #run == 0 then
       local list = list_of(child)
       if not list then return nil end
       streams[#streams + 1], from = open(child, list), '(' .. child .. TOP
-    else
-      while begins(page[#page], child) do page[#page] = nil end
-      streams[#streams + 1], from = open(nil, rank(page)), '[' .. child
     end
   end
 end
