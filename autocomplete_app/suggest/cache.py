@@ -7,6 +7,7 @@ whose order it may have changed.
 import math
 import threading
 from collections import OrderedDict
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from ..blocking.view import View
@@ -34,7 +35,7 @@ _Terms = tuple[
 ]
 
 
-def _terms(answer: Answer, limit: int) -> _Terms:
+def _terms(answer: Answer, limit: int, crowd: Callable[[str], int]) -> _Terms:
     query = answer.query
     ids, ceilings = [], []
     last_step, above, floor = PINNED, math.inf, math.inf
@@ -51,7 +52,8 @@ def _terms(answer: Answer, limit: int) -> _Terms:
     elif len(answer.hits) == limit and last_step <= 0:
         words = ()
     else:
-        anchors, floor = [*query.keys, *words[:1]], 0
+        # A match has all the words, so any can stand for it. A common one would be checked often.
+        anchors, floor = [*query.keys, *sorted(words, key=crowd)[:1]], 0
         words = words if len(query.keys) == 1 else ()
     short = tuple({anchor[:_ANCHOR_LENGTH] for anchor in anchors})
     return short, words, tuple(ids), tuple(ceilings), floor
@@ -81,7 +83,7 @@ class AnswerCache(Generic[T]):
 
     def put(self, key: str, value: T, answer: Answer, limit: int) -> None:
         """Keep a value, unless its answer may lack a change that `follow` has already passed."""
-        terms = _terms(answer, limit)
+        terms = _terms(answer, limit, lambda word: len(self._anchored.get(word, ())))
         with self._lock:
             view = self._view
             if view and _is_alike(view, answer.view) and answer.position >= view.batch:
