@@ -48,9 +48,9 @@ class HeldReplies:
         settle(self.page)
 
 
-def intercept(page, handler):
-    """Route suggestions to a handler. An open page's next request can slip past a new route."""
-    page.route(SUGGESTIONS, handler)
+def intercept(page, handler, url=SUGGESTIONS):
+    """Route requests to a handler. An open page's next request can slip past a new route."""
+    page.route(url, handler)
     page.route("**/probe", lambda route: route.fulfill(status=204))
     eventually(page, lambda: page.evaluate("fetch('/probe').then(reply => reply.status)"), 204)
 

@@ -8,6 +8,8 @@ from autocomplete_app import moderation, suggest
 from autocomplete_app.models import BlockRule, Title
 from autocomplete_app.moderation import preview
 
+from .box import eventually, intercept
+
 TITLES = ["What the Heck", "Heck <i>Yes</i> & Co", "Whale Rider", "Wharf", "Die Hard"]
 
 
@@ -57,6 +59,7 @@ def test_a_rule_is_previewed_given_an_exception_and_saved(desk, assert_accessibl
 def test_try_it_follows_the_keys_and_pins_and_blocks(desk, assert_accessible):
     desk.get_by_role("link", name="Try it").click()
     desk.get_by_label("Text").press_sequentially("wha")
+    expect(desk.locator("#trial [name=q]")).to_have_value("wha")  # "w" has the same list.
     shown = desk.locator("#shown a")
     expect(shown).to_have_text(["What the Heck", "Whale Rider", "Wharf"])
     click_in_row(desk, "Wharf", "Pin")
@@ -67,6 +70,16 @@ def test_try_it_follows_the_keys_and_pins_and_blocks(desk, assert_accessible):
     desk.get_by_label("Text").fill("WHAT THE HECK")
     expect(desk.get_by_text("This text is hidden by the rule")).to_be_visible()
     assert_accessible(desk, ".desk")
+
+
+def test_try_it_answers_what_was_typed_before_its_script_came(desk):
+    held = []
+    intercept(desk, lambda route: held.append(route), "**/desk.js")
+    desk.goto("/admin/autocomplete_app/blockrule/try/", wait_until="commit")
+    desk.get_by_label("Text").fill("die")
+    eventually(desk, lambda: len(held), 1)
+    held[0].continue_()
+    expect(desk.locator("#shown a")).to_have_text(["Die Hard"])
 
 
 def test_a_visitors_report_is_blocked_or_dismissed_in_one_step(desk, new_page):

@@ -39,6 +39,7 @@ document.addEventListener("DOMContentLoaded", () => {
       load(`?${query}&fragment`);
     };
     form.addEventListener("input", afterPause(show, 120));
+    if ([...form.elements].some((field) => field.value !== field.defaultValue)) show();
   }
 
   function preview(panel) {
