@@ -2,7 +2,7 @@
 
     python -m benchmarks.peers.costs postgres://USER@127.0.0.1/EMPTY_DATABASE
 
-Processes are told apart by name, so the machine must run no other Redis or PostgreSQL under load.
+Processes are told apart by name, so no other Redis, PostgreSQL or nginx may be under load.
 """
 
 import argparse
@@ -12,8 +12,11 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+from autocomplete_app.text.folding import fold
+
 from .catalogue import Catalogue
 from .drive import drive
+from .proxy import Proxy
 from .systems import Product
 
 PARTS = {
@@ -21,7 +24,9 @@ PARTS = {
     "Redis": ("valkey-server", "redis-server"),
     "PostgreSQL": ("postgres",),
     "Worker": ("autocomplete_worker",),
+    "nginx": ("nginx",),
 }
+PEAK_PER_SECOND = 48_000
 
 
 def microseconds() -> Counter[str]:
@@ -46,6 +51,16 @@ def report(name: str, product: Product, catalogue: Catalogue, selections: float)
     print(f"| {name} | {costs} | {run['rate']:,.0f} |", flush=True)
 
 
+def report_stream(catalogue: Catalogue) -> None:
+    """What a shared cache could save at the peak, and what one partition must bear."""
+    typed = [text for _, text in catalogue.keystrokes(10 * PEAK_PER_SECOND, seed=3)]
+    for seconds in (1, 10):
+        some = typed[: seconds * PEAK_PER_SECOND]
+        print(f"Repeats within {seconds} s: {1 - len(set(some)) / len(some):.0%}")
+    [(first, count)] = Counter(fold(text)[:1] for text in typed).most_common(1)
+    print(f"Keystrokes that begin with {first!r}: {count / len(typed):.1%}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("database_url")
@@ -55,7 +70,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="costs-") as folder:
         product = Product(Path(folder) / "product", Path())
         product.settings["DATABASE_URL"] = options.database_url
-        print(f"| Microseconds | {' | '.join(PARTS)} | Requests/s |\n|---|{'--:|' * 5}")
+        print(f"| Microseconds | {' | '.join(PARTS)} | Requests/s |\n|---|{'--:|' * 6}")
         with product.running():
             product.load(catalogue)
             drive(product, catalogue, 40, seed=1)
@@ -64,6 +79,14 @@ def main() -> None:
         product.settings["AUTOCOMPLETE_ANSWER_CACHE"] = "0"
         with product.running():
             report("A suggestion, answer cache off", product, catalogue, 0)
+            for name, proxy in {
+                "through nginx": Proxy(Path(folder) / "a", product, cache=False),
+                "through its cache": Proxy(Path(folder) / "b", product, cache=True),
+                "a hit in its cache": Proxy(Path(folder) / "c", product, cache=True, asks="sa"),
+            }.items():
+                with proxy.running():
+                    report(name, proxy, catalogue, 0)
+    report_stream(catalogue)
 
 
 if __name__ == "__main__":

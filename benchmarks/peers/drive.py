@@ -12,8 +12,6 @@ from .catalogue import Catalogue
 from .systems import System
 
 CONNECTIONS = 16
-# The stream is long enough for this many requests a second.
-MOST_PER_SECOND = 25_000
 SAMPLES = 1000
 
 
@@ -23,7 +21,7 @@ def drive(
     draw, paths = random.Random(-seed), dict[str, str]()
     stream = system.folder.parent / "stream.txt"
     with stream.open("w") as file:
-        for title_id, typed in catalogue.keystrokes(seconds * MOST_PER_SECOND, seed):
+        for title_id, typed in catalogue.keystrokes(seconds * system.most_per_second, seed):
             if draw.random() < selections:
                 body = json.dumps({"id": title_id, "query": typed})
                 print(

@@ -28,6 +28,8 @@ def free_port() -> int:
 class System(ABC):
     name: str
     health: str
+    # A load's stream is long enough for this many requests a second.
+    most_per_second = 25_000
 
     def __init__(self, folder: Path, programs: Path) -> None:
         self.folder, self.programs, self.port = folder, programs, free_port()
