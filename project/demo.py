@@ -13,10 +13,11 @@ from .stores import data_folder
 
 MODERATOR = "moderator"
 FILMS = Path(__file__).parent / "sample" / "films.csv"
+FILMS_SOURCE = "samples"
 
 
 def add_samples() -> None:
-    _once("films", lambda: files.import_titles(FILMS, files.Options(source="sample films")))
+    _once("films", lambda: files.import_titles(FILMS, files.Options(source=FILMS_SOURCE)))
     _once("rules", moderation.add_samples)
     _once("searches", learning.add_samples)
     sync.catch_up()

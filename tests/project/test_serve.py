@@ -49,6 +49,11 @@ def test_the_demo_learns_keeps_it_and_leaves_no_process_behind():
         assert site.suggest("own tit") == ["My Own Title"]
         assert not (site.data / "db.sqlite3").exists()
 
+        (site.folder / "FILE").write_text("title,year\nInterstellar,2014\n")
+        printed += " " + re.search(r"Add `(.*)` to drop", site.log)[1]
+        subprocess.run(printed, shell=True, check=True, cwd=site.folder, env=site.environment)
+        until(lambda: site.suggest("int") == ["Interstellar"])
+
 
 def test_commands_work_on_an_empty_folder_however_long_its_path(idle):
     folder = idle.folder / ("my data, #1 " + "x" * 100)

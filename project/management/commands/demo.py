@@ -24,4 +24,5 @@ class Command(serve.Command):
             f"  Password: {demo.add_moderator()}",
             "Import your own titles:",
             f"  {self.command_line('autocomplete_import FILE')}",
+            f"  Add `--source {demo.FILMS_SOURCE} --replace` to drop the sample films.",
         ]
