@@ -83,7 +83,7 @@ class AnswerCache(Generic[T]):
 
     def put(self, key: str, value: T, answer: Answer, limit: int) -> None:
         """Keep a value, unless its answer may lack a change that `follow` has already passed."""
-        terms = _terms(answer, limit, lambda word: len(self._anchored.get(word, ())))
+        terms = _terms(answer, limit, self._crowd)
         with self._lock:
             view = self._view
             if view and _is_alike(view, answer.view) and answer.position >= view.batch:
@@ -103,6 +103,10 @@ class AnswerCache(Generic[T]):
             for pick in picks or ():
                 self._expire(*pick)
             self._view = view
+
+    def _crowd(self, word: str) -> int:
+        """How many answers are anchored where this word would be."""
+        return len(self._anchored.get(word[:_ANCHOR_LENGTH], ()))
 
     def _expire(self, title_id: int, score: float, texts: list[str]) -> None:
         for anchor in {text[:end] for text in texts for end in range(_ANCHOR_LENGTH + 1)}:
