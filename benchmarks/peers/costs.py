@@ -70,7 +70,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="costs-") as folder:
         product = Product(Path(folder) / "product", Path())
         product.settings["DATABASE_URL"] = options.database_url
-        print(f"| Microseconds | {' | '.join(PARTS)} | Requests/s |\n|---|{'--:|' * 6}")
+        columns = [*PARTS, "Requests/s"]
+        print(f"| Microseconds | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
         with product.running():
             product.load(catalogue)
             drive(product, catalogue, 40, seed=1)
