@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from .keys import ARTICLES
@@ -49,38 +50,38 @@ ROMAN = frozenset(text for text in _NUMERALS if not text.strip("ivx"))
 _IRREGULAR = {"men": "man", "women": "woman", "children": "child", "mice": "mouse"}
 _IRREGULAR |= {"feet": "foot", "teeth": "tooth", "geese": "goose"}
 _IRREGULAR |= {singular: plural for plural, singular in _IRREGULAR.items()}
-_SINGULAR_ENDINGS = [
-    (re.compile(pattern), ending)
-    for pattern, ending in [
-        ("(?<=[^aeiou])ies$", "y"),
-        ("(?<=[lar])ves$", "f"),
-        ("(?<=i)ves$", "fe"),
-        ("(?:(?<=[sxzo])|(?<=[cs]h))es$", ""),
-        ("(?<!s)(?<!^new)s$", ""),
-    ]
+# The last letters that a rule is for, the ending that it takes off, and the one that it puts on.
+_NUMBER_RULES = [
+    ("s", "(?<=[^aeiou])ies$", "y"),
+    ("s", "(?<=[lar])ves$", "f"),
+    ("s", "(?<=i)ves$", "fe"),
+    ("s", "(?:(?<=[sxzo])|(?<=[cs]h))es$", ""),
+    ("s", "(?<!s)(?<!^new)s$", ""),
+    ("y", "(?<=[^aeiou])y$", "ies"),
+    ("ef", "(?<=[lar])f$|(?<=i)fe$", "ves"),
+    ("hosxz", "(?:(?<=[xzo])|(?<=[cs]h)|(?<=[su]s))$", "es"),
+    (ascii_lowercase.replace("s", ""), "(?<!^new)$", "s"),
 ]
-_PLURAL_ENDINGS = [
-    (re.compile(pattern), ending)
-    for pattern, ending in [
-        ("(?<=[^aeiou])y$", "ies"),
-        ("(?<=[lar])f$|(?<=i)fe$", "ves"),
-        ("(?:(?<=[xzo])|(?<=[cs]h)|(?<=[su]s))$", "es"),
-        ("(?<!s)(?<!^new)$", "s"),
-    ]
-]
+_ENDINGS = {
+    last: [(re.compile(old), new) for letters, old, new in _NUMBER_RULES if last in letters]
+    for last in ascii_lowercase
+}
 
 
 @lru_cache(4096)
 def _other_numbers(text: str) -> tuple[str, ...]:
     """What an English text may be in the singular if it is plural, and the other way round."""
-    if len(text) < PART_LETTERS or not "a" <= text[-1] <= "z" or text in FILLER_WORDS:
+    if len(text) < PART_LETTERS or text[-1] not in _ENDINGS or text in FILLER_WORDS:
         return ()
     if text in _IRREGULAR:
         return (_IRREGULAR[text],)
-    endings = _SINGULAR_ENDINGS + _PLURAL_ENDINGS if text[-1] == "s" else _PLURAL_ENDINGS
-    found = ((pattern.search(text, len(text) - 3), ending) for pattern, ending in endings)
-    others = [text[: old.start()] + ending for old, ending in found if old]
-    return tuple(o for o in others if len(o) >= PART_LETTERS and o not in FILLER_WORDS)
+    others = []
+    for pattern, ending in _ENDINGS[text[-1]]:
+        if old := pattern.search(text, len(text) - 3):
+            other = text[: old.start()] + ending
+            if len(other) >= PART_LETTERS and other not in FILLER_WORDS:
+                others.append(other)
+    return tuple(others)
 
 
 @lru_cache(4096)
