@@ -21,7 +21,7 @@ from redis.retry import Retry
 from .. import db
 from ..conf import cache_alias, conf
 from .cluster import ClusterConnectionFactory
-from .trip import Trip
+from .trip import round_trip
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -167,8 +167,7 @@ def execute(client: Any, *commands: Any) -> list[Any]:
         if len(commands) == 1:  # A cluster's pipeline takes no script.
             return [client.execute_command(*commands[0])]
         return pipeline(client, commands)
-    send = detour.get()
-    replies = send(client, commands) if send else Trip(client, commands).replies()
+    replies = (detour.get() or round_trip)(client, commands)
     for reply in replies:
         if isinstance(reply, Exception):
             raise reply

@@ -1,4 +1,4 @@
-"""Some commands on their way to Redis and back. A redis-py pipeline would take twice as long."""
+"""Commands on their way to Redis and back. A redis-py pipeline would take twice as long."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,18 +10,17 @@ import redis
 _POOL_ARGUMENTS = ("EVALSHA",) if redis.VERSION < (5, 3) else ()
 
 
-class Trip:
-    """It holds one of the client's connections until `replies` has been called."""
+class Line:
+    """One of a client's connections, until `close`. Each `send` is followed by `replies`."""
 
-    def __init__(self, client: Any, commands: Sequence[Any]) -> None:
-        self._pool, self._count = client.connection_pool, len(commands)
+    def __init__(self, client: Any) -> None:
+        self.client, self._awaited = client, 0
+        self._connection = client.connection_pool.get_connection(*_POOL_ARGUMENTS)
+
+    def send(self, commands: Sequence[Any]) -> None:
         packed = b"".join(map(hiredis.pack_command, commands))
-        self._connection = self._pool.get_connection(*_POOL_ARGUMENTS)
-        try:
-            self._connection.send_packed_command([packed], check_health=False)
-        except BaseException:
-            self._pool.release(self._connection)
-            raise
+        self._awaited = len(commands)
+        self._connection.send_packed_command([packed], check_health=False)
 
     def fileno(self) -> int:
         """What an event loop can watch for the replies. redis-py has no public way to it."""
@@ -30,15 +29,24 @@ class Trip:
     def replies(self, *, is_overdue: bool = False) -> list[Any]:
         """Each command's reply or refusal. If they are overdue, they must have begun to arrive."""
         connection, replies = self._connection, []
-        try:
-            if is_overdue and not connection.can_read():
-                connection.disconnect()
-                raise redis.TimeoutError("Redis did not answer in time.")
-            for _ in range(self._count):
-                try:
-                    replies.append(connection.read_response())
-                except redis.ResponseError as refusal:
-                    replies.append(refusal)
-            return replies
-        finally:
-            self._pool.release(connection)
+        if is_overdue and not connection.can_read():
+            connection.disconnect()
+            raise redis.TimeoutError("Redis did not answer in time.")
+        for _ in range(self._awaited):
+            try:
+                replies.append(connection.read_response())
+            except redis.ResponseError as refusal:
+                replies.append(refusal)
+        return replies
+
+    def close(self) -> None:
+        self.client.connection_pool.release(self._connection)
+
+
+def round_trip(client: Any, commands: Sequence[Any]) -> list[Any]:
+    line = Line(client)
+    try:
+        line.send(commands)
+        return line.replies()
+    finally:
+        line.close()

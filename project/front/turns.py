@@ -2,7 +2,7 @@
 
 A trip to Redis costs a process more than the rest of a lookup. So each lookup runs in a greenlet,
 which is set aside at its command. One trip is under way at a time, and the next takes the commands
-that have gathered meanwhile.
+that have gathered meanwhile. Trips that follow each other keep their connection.
 """
 
 import asyncio
@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from greenlet import getcurrent, greenlet
 
 from autocomplete_app.index import connection
-from autocomplete_app.index.trip import Trip
+from autocomplete_app.index.trip import Line
 
 # Redis may run the commands of all these before its first reply, which must beat the timeout.
 MAX_LOOKUPS = 16
@@ -35,6 +35,8 @@ class Turns:
         # Whether a trip is under way, or about to begin.
         self._is_busy = False
         self._context = Context()
+        # While trips follow each other: their connection, and its socket, which the loop watches.
+        self._line: tuple[Line, int] | None = None
 
     def run(self, job: Callable[[], Any]) -> "asyncio.Future[Any]":
         """A job that needs SQL raises Django's `SynchronousOnlyOperation`."""
@@ -68,18 +70,18 @@ class Turns:
         some, self._waiting = self._waiting[:MAX_LOOKUPS], self._waiting[MAX_LOOKUPS:]
         self._is_busy = bool(some)
         if not some:
-            return
+            return self._hang_up()
+        loop = asyncio.get_running_loop()
         try:
-            trip = Trip(some[-1].client, [command for one in some for command in one.commands])
-            loop, socket = asyncio.get_running_loop(), trip.fileno()
+            line, socket = self._line_of(some[-1].client)
+            line.send([command for one in some for command in one.commands])
         except Exception as error:
             return self._fail(some, error)
 
         def receive(is_overdue: bool) -> None:
-            loop.remove_reader(socket)
             timer.cancel()
             try:
-                replies = iter(trip.replies(is_overdue=is_overdue))
+                replies = iter(line.replies(is_overdue=is_overdue))
             except Exception as error:
                 return self._fail(some, error)
             self._send()  # Redis works on the next ones meanwhile.
@@ -89,8 +91,22 @@ class Turns:
         timer = loop.call_later(connection.QUICK, receive, True)
         loop.add_reader(socket, receive, False)
 
+    def _line_of(self, client: Any) -> tuple[Line, int]:
+        if not (self._line and self._line[0].client is client):
+            self._hang_up()
+            line = Line(client)
+            self._line = line, line.fileno()
+        return self._line
+
+    def _hang_up(self) -> None:
+        if self._line:
+            (line, socket), self._line = self._line, None
+            asyncio.get_running_loop().remove_reader(socket)
+            line.close()
+
     def _fail(self, some: list[_Waiting], error: Exception) -> None:
         """Those that still wait fail too, as they would only wait as long again."""
+        self._hang_up()
         failed, self._waiting, self._is_busy = some + self._waiting, [], False
         for one in failed:
             one.lookup.throw(error)

@@ -10,7 +10,7 @@ from django.core.exceptions import SynchronousOnlyOperation
 
 from autocomplete_app.engine import engine
 from autocomplete_app.index import IndexRefused, IndexUnavailable, connection
-from autocomplete_app.index.trip import Trip
+from autocomplete_app.index.trip import Line
 from autocomplete_app.models import Title
 from project.front import bodies, bridge
 from project.front.turns import Turns
@@ -34,13 +34,24 @@ def test_lookups_share_their_trips_to_redis_and_get_their_own_answers(app, monke
     Title.objects.bulk_create(Title(title=f"{name} Tea") for name in ("Black", "Green", "White"))
     texts = ["bl", "tea gr", "whiet", "tea"]
     alone = [engine.suggest(text) for text in texts]
-    trips = []
-    monkeypatch.setattr(
-        "project.front.turns.Trip", lambda *given: trips.append(given[1]) or Trip(*given)
-    )
+    trips, send = [], Line.send
+    monkeypatch.setattr(Line, "send", lambda *given: trips.append(given) or send(*given))
     monkeypatch.setattr("autocomplete_app.engine.MAX_AGE_SECONDS", 600)
     assert together([partial(engine.suggest, text) for text in texts]) == alone
-    assert len(trips[0]) == len(texts)
+    assert len(trips[0][1]) == len(texts)
+
+
+def test_trips_that_follow_each_other_share_a_connection_and_give_it_back(app, monkeypatch):
+    monkeypatch.setattr("project.front.turns.MAX_LOOKUPS", 2)
+    closed, close = [], Line.close
+    monkeypatch.setattr(Line, "close", lambda line: closed.append(line) or close(line))
+
+    def echo(text):
+        return connection.run("", lambda client: connection.execute(client, ("ECHO", text))[0])
+
+    texts = [b"%d" % number for number in range(7)]
+    assert together([partial(echo, text) for text in texts]) == texts
+    assert len(closed) == 1
 
 
 def test_a_refused_command_and_a_need_for_sql_fail_only_their_own_lookups(app, monkeypatch):
