@@ -44,6 +44,13 @@ def atomic(*, savepoint: bool = True) -> Iterator[None]:
         yield
 
 
+def fetch(sql: str, values: Sequence[Any] = ()) -> list[Any]:
+    """A statement's rows. On a hot path, building it with the ORM would cost ten times as much."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return list(cursor.fetchall())
+
+
 def insert_rows(table: str, rows: Sequence[Sequence[Any]], ending: str = "") -> list[Any]:
     """Insert rows in few statements. `table` lists its columns. Gives what `ending` returns."""
     returned: list[Any] = []

@@ -14,7 +14,8 @@ from .blocking.matcher import Matcher
 from .index import layout, rules_copy
 from .index.entries import FORMAT, Record
 from .index.partition import Partition
-from .models import Change, Collection, Pin, State, Title, active_rules, stored_synonyms
+from .models import Change, Collection, Pin, Title, active_rules, stored_synonyms
+from .models.outbox import Versions
 from .models.records import scored_rows
 from .text.folding import fold
 from .text.synonyms import Synonyms
@@ -111,8 +112,7 @@ class Snapshot:
     def read(cls, old: "Snapshot | None") -> "Snapshot":
         """Read SQL, taking from the old snapshot what has not changed."""
         # The counter is read before the rules, so rules are never older than their version says.
-        read_at, state, now = time.monotonic(), State.get(), time.time()
-        live = state.live if state.live and state.live.format == FORMAT else None
+        read_at, state, now = time.monotonic(), Versions.read(FORMAT), time.time()
         same = old if old and old.rules.version == state.rules_version else None
         if same and now < same.rules.valid_until:
             rules = same.rules
@@ -123,10 +123,10 @@ class Snapshot:
         else:
             pins = Pins.read()
             pins = old.pins if old and old.pins == pins else pins
-        generation, bounds = (live.name, live.bounds) if live else ("", [])
+        generation, bounds = state.generation, list(state.bounds)
         return cls(rules, pins, generation, bounds, read_at, state.batch, state.bulk_version)
 
-    def _has_changed_pin(self, state: State) -> bool:
+    def _has_changed_pin(self, state: Versions) -> bool:
         if not self.pins.ids:
             return False
         if (

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+import orjson
 from django.db import models
 from django.db.models.functions import Greatest
 from django.dispatch import Signal
 from django.utils import timezone
 
-from ..db import atomic, connection, insert_rows
+from ..db import atomic, fetch, insert_rows
 from .base import Model, QuerySet
 
 __all__ = ["Change", "Generation", "State", "enqueue", "rules_changed", "titles_changed"]
@@ -99,6 +100,33 @@ class State(Model):
         cls.raise_counter("bulk_version")
 
 
+class Versions(NamedTuple):
+    """What every process polls of `State` and its live generation."""
+
+    batch: int = 0
+    trimmed: int = 0
+    rules_version: int = 0
+    bulk_version: int = 0
+    # The live generation's name, or "" while there is none of the format that was asked for.
+    generation: str = ""
+    bounds: Sequence[str] = ()
+
+    @classmethod
+    def read(cls, index_format: int) -> "Versions":
+        for *counters, name, bounds in fetch(_VERSIONS, [index_format]):
+            found = cls(*counters)
+            return found._replace(generation=name, bounds=orjson.loads(bounds)) if name else found
+        return cls()
+
+
+_VERSIONS = f"""
+    SELECT batch, trimmed, rules_version, state.bulk_version, name, bounds
+    FROM {State._meta.db_table} AS state
+    LEFT JOIN {Generation._meta.db_table} AS live ON live.id = live_id AND format = %s
+    WHERE state.id = 1
+"""
+
+
 class WatchedQuerySet(QuerySet[_Model]):
     """For what every process keeps in memory. Bulk writes send no signal, so they say so here."""
 
@@ -140,9 +168,7 @@ def reaches_back_to(batch: int) -> bool:
     """Whether the log holds everything after this batch. Not so for a foreign number."""
     trimmed = f"COALESCE((SELECT trimmed FROM {State._meta.db_table}), 0)"
     is_logged = f"EXISTS(SELECT 1 FROM {Change._meta.db_table} WHERE batch = %s)"
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {trimmed}, {is_logged}", [batch])
-        oldest, exists = cursor.fetchone()
+    [(oldest, exists)] = fetch(f"SELECT {trimmed}, {is_logged}", [batch])
     return bool(batch == oldest or (exists and batch > oldest))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import QuerySet, TextField
 from django.db.models.expressions import RawSQL
 
-from ..db import connection
+from ..db import fetch
 from .title import Title
 
 _TABLE = Title._meta.db_table
@@ -26,14 +26,9 @@ def scored_rows(titles: QuerySet[Title]) -> QuerySet[Title, tuple[Any, ...]]:
 
 
 def live_rows(ids: Iterable[int], before: Sequence[str] = (), ending: str = "") -> Iterator[Any]:
-    """`scored_rows` of live titles by id, each after the columns `before`.
-
-    Selections wait for this, and building it with the ORM would cost ten times as much.
-    """
+    """`scored_rows` of live titles by id, each after the columns `before`."""
     wanted = sorted(ids)
     select = f"SELECT {', '.join([*before, _COLUMNS])} FROM {_TABLE} WHERE live"
-    with connection.cursor() as cursor:
-        for start in range(0, len(wanted), _IDS_PER_QUERY):
-            some = wanted[start : start + _IDS_PER_QUERY]
-            cursor.execute(f"{select} AND id IN ({', '.join(['%s'] * len(some))}) {ending}", some)
-            yield from cursor.fetchall()
+    for start in range(0, len(wanted), _IDS_PER_QUERY):
+        some = wanted[start : start + _IDS_PER_QUERY]
+        yield from fetch(f"{select} AND id IN ({', '.join(['%s'] * len(some))}) {ending}", some)

@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 
 from .. import clock
 from ..conf import conf
+from ..db import fetch
 from ..models import Change, Pair
 from ..models.outbox import reaches_back_to
 from ..models.pairs import hash_text
@@ -21,6 +22,10 @@ from ..worth import fade, split
 FADED_SHARE = 0.5
 # Past this many changed texts, all pairs are read again.
 _MAX_CHANGED = 900
+_CHANGED = f"""
+    SELECT DISTINCT text_hash FROM {Change._meta.db_table}
+    WHERE batch > %s AND batch <= %s AND text_hash IS NOT NULL LIMIT {_MAX_CHANGED}
+"""
 _COLUMNS = ("title_id", "status", "text", "title__collection", "picks_kept", "picks_fading", "day")
 
 
@@ -93,10 +98,9 @@ class Leaders:
     def _changed_until(self, batch: int) -> set[int] | None:
         if self.batch is None or self.batch > batch:
             return None
-        rows = Change.objects.filter(batch__gt=self.batch, batch__lte=batch).exclude(text_hash=None)
-        changed = set(rows.values_list("text_hash", flat=True).distinct()[:_MAX_CHANGED])
+        changed = {text_hash for (text_hash,) in fetch(_CHANGED, [self.batch, batch])}
         is_whole = len(changed) < _MAX_CHANGED and reaches_back_to(self.batch)
-        return changed if is_whole else None  # type: ignore[return-value]
+        return changed if is_whole else None
 
     def _replace(self, text_hash: int, pairs: list[Leader]) -> set[int]:
         order, old = self._order(text_hash), self._by_hash.get(text_hash, [])

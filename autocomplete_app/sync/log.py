@@ -1,17 +1,15 @@
 """Order the outbox into numbered batches, and keep those for a while."""
 
-from operator import attrgetter
 from typing import NamedTuple
 
-import orjson
 from django.db.models import Max
 
-from ..db import atomic, connection, queued_atomic
+from ..db import atomic, fetch, queued_atomic
 from ..index import layout
 from ..index.entries import FORMAT
 from ..index.partition import Partition
 from ..models import Change, Generation, State
-from ..models.outbox import clock, reaches_back_to
+from ..models.outbox import Versions, clock, reaches_back_to
 
 BATCH_SIZE = 200
 KEEP_SECONDS = 600
@@ -27,16 +25,14 @@ class Batch(NamedTuple):
     partitions: tuple[Partition, ...]
 
 
-# Every selection runs these, and building them with the ORM would cost ten times as much.
-_CHANGES, _STATE, _GENERATIONS = (model._meta.db_table for model in (Change, State, Generation))
+_CHANGES, _STATE = Change._meta.db_table, State._meta.db_table
 _WAITING = f"SELECT id FROM {_CHANGES} WHERE batch IS NULL"
 _STAMP = f"""
     UPDATE {_CHANGES} SET batch = %s WHERE id IN ({_WAITING} ORDER BY id DESC LIMIT {BATCH_SIZE})
     RETURNING title_id
 """
-_LOCK = f"UPDATE {_STATE} SET batch = batch RETURNING batch, live_id"
-_ADVANCE = f"UPDATE {_STATE} SET batch = %s"
-_LIVE = f"SELECT name, bounds FROM {_GENERATIONS} WHERE id = %s AND format = {FORMAT}"
+_LOCK = f"UPDATE {_STATE} SET batch = batch RETURNING batch"
+_ADVANCE = f"UPDATE {_STATE} SET batch = %s RETURNING batch"
 
 
 def stamp() -> Batch | None:
@@ -44,21 +40,16 @@ def stamp() -> Batch | None:
 
     Ids are not in commit order, but batch numbers are.
     """
-    with connection.cursor() as cursor:
-        cursor.execute(f"{_WAITING} LIMIT 1")
-        if not cursor.fetchall():
+    if not fetch(f"{_WAITING} LIMIT 1"):
+        return None
+    with queued_atomic():
+        [(previous,)] = fetch(_LOCK) or [(State.lock().batch,)]
+        number = max(previous + 1, clock())
+        if not (ids := [title_id for (title_id,) in fetch(_STAMP, [number])]):
             return None
-        with queued_atomic():
-            cursor.execute(_LOCK)
-            previous, live_id = cursor.fetchone() or attrgetter("batch", "live_id")(State.lock())
-            number = max(previous + 1, clock())
-            cursor.execute(_STAMP, (number,))
-            if not (ids := [title_id for (title_id,) in cursor.fetchall()]):
-                return None
-            cursor.execute(_ADVANCE, (number,))
-            cursor.execute(_LIVE, (live_id,))
-            live = cursor.fetchone()
-    partitions = layout.partitions(live[0], orjson.loads(live[1])) if live else ()
+        fetch(_ADVANCE, [number])
+        live = Versions.read(FORMAT)
+    partitions = layout.partitions(live.generation, live.bounds) if live.generation else ()
     return Batch(previous, number, ids, partitions)
 
 
