@@ -2,6 +2,9 @@
 
 An edit, a rule or a pin empties it. A pick only raises one score, so it expires just the replies
 whose order it may have changed. The log and `thresholds` say which, so no title is read.
+
+Most texts come only once. So that they do not push out those that recur, new replies wait in a
+queue of their own, and only those that were asked for again move on to the other.
 """
 
 import math
@@ -9,6 +12,7 @@ import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Collection
 
+from ..db import fetch
 from ..models import Change
 from ..models.outbox import reaches_back_to
 from ..snapshot import Snapshot
@@ -22,6 +26,12 @@ MAX_PICKS = 2000
 _ENTRY_BYTES, _ANCHOR_BYTES = 550, 330
 # About so many texts share a dictionary, as one for each would take a quarter of the memory.
 _TEXTS_PER_SHELF = 64
+# Replies that have not yet been asked for again keep at least this share of the places.
+_NEW_SHARE = 0.2
+_LOGGED = f"""
+    SELECT picked, score, title_id, anchors, text_hash FROM {Change._meta.db_table}
+    WHERE batch > %s AND batch <= %s LIMIT {MAX_PICKS}
+"""
 
 _Key = tuple[object, ...]
 # A reply, its anchors, and the hash of its text, or 0. It is a plain tuple, since the garbage
@@ -42,17 +52,20 @@ class AnswerCache:
         self._clear()
 
     def _clear(self) -> None:
-        self._entries: OrderedDict[_Key, _Entry] = OrderedDict()
+        self._new: OrderedDict[_Key, _Entry] = OrderedDict()
+        self._proven: OrderedDict[_Key, _Entry] = OrderedDict()
+        # The hashes of the keys that were asked for since they last joined a queue.
+        self._used: set[int] = set()
         self._anchored: defaultdict[Anchor, dict[_Key, bytes]] = defaultdict(dict)
         self._texts: defaultdict[int, dict[_Key, int]] = defaultdict(dict)
         self.bytes = 0
 
+    def __len__(self) -> int:
+        return len(self._new) + len(self._proven)
+
     def get(self, key: _Key) -> bytes | None:
-        if entry := self._entries.get(key):
-            try:
-                self._entries.move_to_end(key)
-            except KeyError:  # It has just expired.
-                return None
+        if entry := self._proven.get(key) or self._new.get(key):
+            self._used.add(hash(key))
         return entry and entry[0]
 
     def put(self, key: _Key, body: bytes, answer: Answer, limit: int) -> None:
@@ -91,20 +104,28 @@ class AnswerCache:
             self._snapshot = snapshot
 
     def _add(self, key: _Key, entry: _Entry, packed: bytes) -> None:
-        if key in self._entries:
-            self._forget(key)
-        self._entries[key] = entry
+        self._forget(key)
+        self._new[key] = entry
         self.bytes += _size(entry)
         self._texts[entry[2] % self._shelves][key] = entry[2]
         for anchor in entry[1]:
             self._anchored[anchor][key] = packed
-        while len(self._entries) > self._max_entries or self.bytes > self._max_bytes:
-            self._unlink(*self._entries.popitem(last=False))
+        while len(self) > self._max_entries or self.bytes > self._max_bytes:
+            self._make_room()
+
+    def _make_room(self) -> None:
+        queue = self._new if len(self._new) > _NEW_SHARE * len(self) else self._proven
+        key = next(iter(queue))
+        if hash(key) in self._used:
+            self._used.discard(hash(key))
+            self._proven[key] = queue.pop(key)
+        else:
+            self._forget(key)
 
     def _forget(self, key: _Key) -> None:
-        self._unlink(key, self._entries.pop(key))
-
-    def _unlink(self, key: _Key, entry: _Entry) -> None:
+        if not (entry := self._new.pop(key, None) or self._proven.pop(key, None)):
+            return
+        self._used.discard(hash(key))
         self.bytes -= _size(entry)
         del self._texts[entry[2] % self._shelves][key]
         for anchor in entry[1]:
@@ -117,8 +138,7 @@ def _picks_between(first: int, last: int) -> dict[int, tuple[float, str]] | None
     """Each picked title's highest score and its anchors. None if more than picks changed."""
     if first == last:
         return {}
-    log = Change.objects.filter(batch__gt=first, batch__lte=last)
-    rows = list(log.values_list("picked", "score", "title_id", "anchors", "text_hash")[:MAX_PICKS])
+    rows = fetch(_LOGGED, [first, last])
     if not (first < last and len(rows) < MAX_PICKS and reaches_back_to(first)):
         return None
     picks: dict[int, tuple[float, str]] = {}

@@ -78,3 +78,26 @@ def test_a_pick_can_bring_in_one_more_of_many_titles_that_are_typed_in_full():
     Title.objects.create(title="São", popularity=80.5)
     assert not outlasts_a_pick("São", 5, "São")
     assert engine.suggest("São")[-1].title == "São"
+
+
+def test_texts_that_come_once_do_not_push_out_those_that_recur():
+    Title.objects.create(title="Tea")
+    cache = AnswerCache(10)
+    cache.follow(engine.refresh())
+    answer = engine.answer("tea", 5)
+    cache.put(("recurs",), b"reply", answer, 5)
+    assert cache.get(("recurs",))
+    for number in range(100):
+        cache.put((number,), b"reply", answer, 5)
+    assert (cache.get(("recurs",)), cache.get((99,)), len(cache)) == (b"reply", b"reply", 10)
+
+
+def test_a_text_that_no_longer_recurs_gives_way():
+    Title.objects.create(title="Tea")
+    cache = AnswerCache(10)
+    cache.follow(engine.refresh())
+    answer = engine.answer("tea", 5)
+    for number in range(100):
+        cache.put((number,), b"reply", answer, 5)
+        assert cache.get((number,))
+    assert (cache.get((0,)), len(cache)) == (None, 10)
