@@ -23,7 +23,7 @@ from ..environment import LOCK_WAIT_SECONDS
 
 # Until it is this large, a group gathers for so many times as long as the last one took, and at
 # most so long. So commits take a small share of the time, however many selections come.
-LARGE_GROUP, GATHER_FACTOR, GATHER_SECONDS = 16, 5, 0.025
+LARGE_GROUP, GATHER_FACTOR, GATHER_SECONDS = 28, 5, 0.025
 # The loop stands still so long for a commit. A thread that shares the interpreter with a busy loop
 # waits for it after every step of every statement, and all that time holds SQLite's lock.
 YIELD_SECONDS = 0.005
