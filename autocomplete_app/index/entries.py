@@ -20,6 +20,7 @@ TAG = b"t"
 COLLECTION, CATEGORY = b"n", b"y"
 # Every member begins with one of these bytes.
 ROOTS = WORD_KINDS + SIGNS + TAG + COLLECTION + CATEGORY
+_WORD_BYTES = 5
 
 # A title needs one tag of each inner tuple.
 Tags = tuple[tuple[str, ...], ...]
@@ -118,6 +119,22 @@ class Entry(NamedTuple):
     @classmethod
     def removal(cls, title_id: int) -> "Entry":
         return cls(pack_id(title_id), 0, b"", [], b"", b"")
+
+
+class NewScore(NamedTuple):
+    """What the index needs of a title that was only picked. Nothing is folded for it."""
+
+    id: bytes
+    score: float
+    # About how many members it has: one for each word, or two where it has a category.
+    members: int
+
+    @classmethod
+    def of_row(cls, row: Sequence[Any]) -> "NewScore":
+        record = Record._make(row[1:])
+        text = f"{record.title} {record.aliases} {record.detail} {record.keywords} {record.tags}"
+        words = len(text.encode()) // _WORD_BYTES
+        return cls(pack_id(record.id), row[0], words * 2 if record.category else words)
 
 
 def first_words(keys: Iterable[bytes]) -> set[bytes]:

@@ -9,12 +9,13 @@ from ..text.keys import START
 from ..text.spelling import Speller
 from . import connection, scripts
 from .connection import IndexLost, IndexRefused
-from .entries import TAG, Entry, first_words, spelt
+from .entries import TAG, Entry, NewScore, first_words, spelt
 
 # Redis does one thing at a time, so each command is kept to a few milliseconds.
 MEMBERS_PER_APPLY = 100
 # Only Redis knows how many members a removed title has. A shop's product has about so many.
 _REMOVAL_MEMBERS = 50
+_SAME_RECORD = "="
 PAGE = 1000
 
 
@@ -86,7 +87,12 @@ class Partition:
         return int(replies[-1])
 
     def apply(
-        self, previous: int, batch: int, entries: Sequence[Entry], *, patient: bool = False
+        self,
+        previous: int,
+        batch: int,
+        entries: Sequence[Entry | NewScore],
+        *,
+        patient: bool = False,
     ) -> int:
         """Apply a batch, if `previous` was the last. Returns the position afterwards."""
         args: list[object] = []
@@ -97,6 +103,10 @@ class Partition:
                 if position != previous:
                     return position
                 args, weight = [], 0
+            if isinstance(entry, NewScore):
+                args += (entry.id, entry.score, _SAME_RECORD, "")
+                weight += entry.members
+                continue
             members, record = self.stored_for(entry)
             words = " ".join(spelt(first_words(self.own_keys(entry))))
             args += (entry.id, entry.score, record, words)

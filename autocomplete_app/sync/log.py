@@ -1,5 +1,6 @@
 """Order the outbox into numbered batches, and keep those for a while."""
 
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from django.db.models import Max
@@ -23,13 +24,15 @@ class Batch(NamedTuple):
     title_ids: list[int]
     # The live index, or nothing while there is none of this version's format.
     partitions: tuple[Partition, ...]
+    # The titles whose rows are all picks.
+    picked: Collection[int] = ()
 
 
 _CHANGES, _STATE = Change._meta.db_table, State._meta.db_table
 _WAITING = f"SELECT id FROM {_CHANGES} WHERE batch IS NULL"
 _STAMP = f"""
-    UPDATE {_CHANGES} SET batch = %s WHERE id IN ({_WAITING} ORDER BY id DESC LIMIT {BATCH_SIZE})
-    RETURNING title_id
+    UPDATE {_CHANGES} SET batch = %s WHERE id IN ({_WAITING} ORDER BY id DESC LIMIT %s)
+    RETURNING title_id, picked
 """
 _LOCK = f"UPDATE {_STATE} SET batch = batch RETURNING batch"
 _ADVANCE = f"UPDATE {_STATE} SET batch = %s RETURNING batch"
@@ -45,12 +48,17 @@ def stamp() -> Batch | None:
     with queued_atomic():
         [(previous,)] = fetch(_LOCK) or [(State.lock().batch,)]
         number = max(previous + 1, clock())
-        if not (ids := [title_id for (title_id,) in fetch(_STAMP, [number])]):
+        if not (rows := fetch(_STAMP, [number, BATCH_SIZE])):
             return None
         fetch(_ADVANCE, [number])
         live = Versions.read(FORMAT)
     partitions = layout.partitions(live.generation, live.bounds) if live.generation else ()
-    return Batch(previous, number, ids, partitions)
+    return Batch(previous, number, [id for id, _ in rows], partitions, only_picked(rows))
+
+
+def only_picked(rows: Sequence[tuple[int, bool]]) -> set[int]:
+    """The titles that were not edited, given each row's title id and whether it is a pick."""
+    return {id for id, _ in rows} - {id for id, is_pick in rows if not is_pick}
 
 
 def changed_since(batch: int) -> tuple[int, set[int] | None]:

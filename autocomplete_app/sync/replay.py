@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from ..db import fetch
 from ..index import IndexLost, IndexUnavailable
 from ..index.partition import Partition
 from ..models import Change
@@ -11,6 +12,10 @@ from . import log, titles
 
 # At least a whole batch, and one row more to show that it is whole.
 _PAGE = 2 * log.BATCH_SIZE
+_LOGGED = f"""
+    SELECT batch, title_id, picked FROM {Change._meta.db_table}
+    WHERE batch > %s ORDER BY batch LIMIT {_PAGE}
+"""
 
 
 def replay(
@@ -27,7 +32,7 @@ def replay(
     """
     if not partitions:
         raise IndexLost("There is no index of this version's format.")
-    entries = list(titles.entries_of(newest.title_ids).values()) if newest else []
+    entries = list(titles.entries_of(newest.title_ids, newest.picked).values()) if newest else []
     failure: IndexUnavailable | None = None
     done = True
     for partition in partitions:
@@ -49,15 +54,15 @@ def _steps(partition: Partition, patient: bool) -> Iterator[None]:
     """Apply pages of the log, pausing after each one that may not be the last."""
     position = partition.position(patient=patient)
     while True:
-        rows = Change.objects.filter(batch__gt=position).order_by("batch")
-        page = list(rows.values_list("batch", "title_id")[:_PAGE])
+        page = fetch(_LOGGED, [position])
         if not reaches_back_to(position):
             raise IndexLost("The index in Redis is foreign, or older than the log.")
-        batches = [(n, {id for _, id in found}) for n, found in groupby(page, lambda row: row[0])]
+        batches = [(n, {row[1] for row in rows}) for n, rows in groupby(page, lambda row: row[0])]
         is_last = len(page) < _PAGE
         batches = batches if is_last else batches[:-1]
         # Read after their batches were stamped, so any later change comes in a later batch.
-        entries = titles.entries_of({id for _, ids in batches for id in ids})
+        picked = log.only_picked([row[1:] for row in page])
+        entries = titles.entries_of({id for _, ids in batches for id in ids}, picked)
         for batch, ids in batches:
             if position < batch:  # Or another process has applied it meanwhile.
                 changed = [entries[id] for id in ids]

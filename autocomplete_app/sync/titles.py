@@ -1,22 +1,27 @@
 """Read titles from SQL as entries for the index."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 from django.db.models import F
 from django.db.models.lookups import Exact
 
-from ..index.entries import Entry
+from ..index.entries import Entry, NewScore
 from ..models import Title
 from ..models.records import live_rows, scored_rows
 
 PAGE = 10_000
 
 
-def entries_of(ids: Iterable[int]) -> dict[int, Entry]:
-    """These titles as they are now. One that is gone or hidden is to be removed."""
-    entries = {id: Entry.removal(id) for id in ids}
-    return entries | {row[1]: Entry.of_row(row) for row in live_rows(entries)}
+def entries_of(ids: Iterable[int], picked: Container[int] = ()) -> dict[int, Entry | NewScore]:
+    """These titles as they are now, and of those that were only `picked` the scores.
+
+    One that is gone or hidden is to be removed.
+    """
+    entries: dict[int, Entry | NewScore] = {id: Entry.removal(id) for id in ids}
+    for row in live_rows(entries):
+        entries[row[1]] = NewScore.of_row(row) if row[1] in picked else Entry.of_row(row)
+    return entries
 
 
 def all_rows(size: int | None = None) -> Iterator[list[tuple[Any, ...]]]:

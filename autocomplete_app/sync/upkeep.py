@@ -28,6 +28,8 @@ def _drain(batches: float, *, patient: bool = False) -> bool:
     while batches > 0 and (batch := log.stamp()):
         if not replay(batch.partitions, batch, patient=patient, pages=None if patient else 2):
             return True
+        if len(batch.title_ids) < log.BATCH_SIZE:  # What has come since has a sender of its own.
+            return False
         batches -= 1
     return batches <= 0
 

@@ -10,6 +10,7 @@ from autocomplete_app import sync
 from autocomplete_app.engine import engine
 from autocomplete_app.index import connection as redis
 from autocomplete_app.index import scripts
+from autocomplete_app.learning import record_selection
 from autocomplete_app.models import Change, State, Title
 from autocomplete_app.suggest.answers import FROM_SQL
 from autocomplete_app.sync import log, upkeep
@@ -123,6 +124,28 @@ def test_a_new_edit_does_not_wait_for_a_backlog(monkeypatch):
     call_command("autocomplete_worker", "--once")
     assert sync.status().backlog == 0
     assert sync.check() == []
+
+
+@pytest.mark.parametrize("is_replayed", [False, True])
+@pytest.mark.parametrize("batch_size", [1, 200])
+def test_a_pick_may_overtake_its_titles_edit_or_share_its_batch(
+    monkeypatch, batch_size, is_replayed
+):
+    """The newest rows are stamped first, and a pick sends only a score."""
+    Title.objects.create(title="Case rival", popularity=1)
+    old, gone = (Title.objects.create(title=f"Case {word}") for word in ("old", "gone"))
+    monkeypatch.setattr(sync, "after_commit", lambda count: None)
+    monkeypatch.setattr(log, "BATCH_SIZE", batch_size)
+    Title.objects.filter(pk=old.pk).update(title="Case renamed")
+    new = Title.objects.create(title="Case new")
+    for title in (old, old, old, new, new, gone):
+        record_selection(title.pk)
+    gone.delete()
+    while is_replayed and log.stamp():
+        pass
+    sync.catch_up()
+    assert indexed("case") == ["Case renamed", "Case new", "Case rival"]
+    assert (indexed("old"), sync.check()) == ([], [])
 
 
 def test_old_batches_are_forgotten(monkeypatch):

@@ -1,6 +1,6 @@
 -- Replace titles with their current states, if the partition stands at the expected batch.
 -- ARGV: the expected batch, the batch afterwards, then for each title its id, score, record and
---   words for the vocabulary. An empty record removes the title.
+--   words for the vocabulary. An empty record removes the title, and "=" keeps the one that is there.
 -- Returns the batch at which the partition now stands, or nil if a key was lost.
 
 local at = position()
@@ -126,6 +126,8 @@ end
 
 local function apply(id, score, record, words)
   local old_record = call('HGET', RECORDS, id)
+  if record == '=' then record = old_record end
+  if not record then return end
   local members, nodes = members_of(record, id), {}
   known[id] = record
   if record ~= old_record then
