@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import OperationalError
 
-from ..db import connection
+from ..db import connection, fetch
 from ..models import State, Title, enqueue
 from ..models.title import OWNER_FIELDS, UNBLOCKED, column_of
 from . import aliases, attachments, matching
@@ -19,13 +19,16 @@ MAX_QUEUED = 20_000
 STEP_ROWS = 5000
 _DELETE_CHUNK = 900
 _IMPORT_LOCK = 0x6175746F696D70  # Any number that no other user of the database locks.
+_SET_LOCK_TIMEOUT = "SELECT set_config('lock_timeout', %s, true)"
 
 
 def lock() -> None:
     """Wait for other imports, which may add the same titles. SQLite has only one writer anyway."""
     if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_IMPORT_LOCK])
+        [(limit,)] = fetch("SHOW lock_timeout")  # It is meant for rows, which are soon free.
+        fetch(_SET_LOCK_TIMEOUT, ["0"])
+        fetch("SELECT pg_advisory_xact_lock(%s)", [_IMPORT_LOCK])
+        fetch(_SET_LOCK_TIMEOUT, [limit])
 
 
 def takes_turns(staged: Staged, summary: Summary) -> bool:

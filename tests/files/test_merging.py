@@ -2,9 +2,10 @@ import math
 import threading
 
 import pytest
-from django.db import connection
+from django.db import connection, connections, transaction
 
 from autocomplete_app import sync
+from autocomplete_app.db import fetch
 from autocomplete_app.files import BadFile, merging, store_rows
 from autocomplete_app.models import Title
 from autocomplete_app.suggest import suggest
@@ -143,6 +144,19 @@ def test_two_imports_at_once_add_each_title_once(app):
     for thread in threads:
         thread.join()
     assert sorted(added) == [0, 200]
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite's imports queue by a file")
+def test_an_import_waits_for_another_past_the_lock_timeout(app):
+    other = connections.create_connection("default")
+    other.inc_thread_sharing()
+    other.cursor().execute("SELECT pg_advisory_lock(%s)", [merging._IMPORT_LOCK])
+    (ending := threading.Timer(1, other.close)).start()
+    with transaction.atomic():
+        connection.cursor().execute("SET LOCAL lock_timeout = 20")
+        assert store_rows([{"title": "Dune"}]).added == 1
+        assert fetch("SHOW lock_timeout") == [("20ms",)]
+    ending.join()
 
 
 def test_rows_can_be_stored_from_inside_an_open_query(db, either_way):
