@@ -122,8 +122,7 @@ class Purge:
         return len(rows) == BATCH
 
     def _purge_pairs(self, matcher: Matcher) -> bool:
-        # A pair gets its text long after its id, so they are read in the order of that moment.
-        unread = Pair.objects.past_counting().exclude(text="").order_by("learned_at", "pk")
+        unread = Pair.objects.with_text()
         if self._pairs_after:
             at, pk = self._pairs_after
             unread = unread.filter(learned_at__gte=at).exclude(learned_at=at, pk__lte=pk)

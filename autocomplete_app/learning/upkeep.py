@@ -3,7 +3,8 @@
 from .. import clock
 from . import fading, retention
 
-EXPIRY_SECONDS = 10
+# Expiry counts all pairs, and there may be a million.
+EXPIRY_SECONDS = 60
 
 
 class Upkeep:

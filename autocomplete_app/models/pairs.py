@@ -34,6 +34,10 @@ class PairQuerySet(QuerySet["Pair"]):
         """The review queue. A title that visitors no longer get needs no decision."""
         return self.past_counting().filter(status=Pair.Status.WAITING, title__live=True)
 
+    def with_text(self) -> Self:
+        """Those that needed a moderator, in the order in which they got their texts."""
+        return self.filter(text__gt="").order_by("learned_at", "pk")
+
     def past_counting(self) -> Self:
         """The few that have an index of their own."""
         return self.filter(learned_at__isnull=False)
@@ -85,7 +89,10 @@ class Pair(Model):
                 fields=["learned_at"],
                 condition=Q(learned_at__isnull=False),
                 name="autocomplete_pair_learned",
-            )
+            ),
+            models.Index(
+                fields=["learned_at", "id"], condition=Q(text__gt=""), name="autocomplete_pair_text"
+            ),
         ]
         constraints = [
             models.UniqueConstraint(fields=["text_hash", "title"], name="autocomplete_pair")
