@@ -14,7 +14,7 @@ from autocomplete_app.text.folding import fold
 from .catalogue import Catalogue
 from .systems import System
 
-SAMPLES, TURNS = 1000, 5
+SAMPLES, TURNS = 1000, 9
 
 
 class Load(NamedTuple):
