@@ -146,17 +146,18 @@ def test_two_imports_at_once_add_each_title_once(app):
     assert sorted(added) == [0, 200]
 
 
-@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite's imports queue by a file")
-def test_an_import_waits_for_another_past_the_lock_timeout(app):
-    other = connections.create_connection("default")
-    other.inc_thread_sharing()
-    other.cursor().execute("SELECT pg_advisory_lock(%s)", [merging._IMPORT_LOCK])
-    (ending := threading.Timer(1, other.close)).start()
-    with transaction.atomic():
-        connection.cursor().execute("SET LOCAL lock_timeout = 20")
-        assert store_rows([{"title": "Dune"}]).added == 1
-        assert fetch("SHOW lock_timeout") == [("20ms",)]
-    ending.join()
+if connection.vendor == "postgresql":  # SQLite's imports queue by a file.
+
+    def test_an_import_waits_for_another_past_the_lock_timeout(app):
+        other = connections.create_connection("default")
+        other.inc_thread_sharing()
+        other.cursor().execute("SELECT pg_advisory_lock(%s)", [merging._IMPORT_LOCK])
+        (ending := threading.Timer(1, other.close)).start()
+        with transaction.atomic():
+            connection.cursor().execute("SET LOCAL lock_timeout = 20")
+            assert store_rows([{"title": "Dune"}]).added == 1
+            assert fetch("SHOW lock_timeout") == [("20ms",)]
+        ending.join()
 
 
 def test_rows_can_be_stored_from_inside_an_open_query(db, either_way):

@@ -192,10 +192,11 @@ def test_a_new_rule_hides_its_pairs_at_once_and_then_removes_them(warfare, calen
     assert [pair.text for pair in Pair.objects.all()] == ["mw3"]
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL scans a table this small")
-def test_the_purge_reads_no_pair_that_has_no_text(db):
-    """The worker asks twice a second, and most learned pairs have none."""
-    assert "USING INDEX autocomplete_pair_text" in Pair.objects.with_text().explain()
+if connection.vendor == "sqlite":  # PostgreSQL scans a table this small.
+
+    def test_the_purge_reads_no_pair_that_has_no_text(db):
+        """The worker asks twice a second, and most learned pairs have none."""
+        assert "USING INDEX autocomplete_pair_text" in Pair.objects.with_text().explain()
 
 
 @pytest.mark.parametrize("how", ["hidden", "blocked", "deleted", "reset", "moved"])
