@@ -45,6 +45,13 @@ class Record(NamedTuple):
     collection: str = ""
 
     @property
+    def json(self) -> bytes:
+        size = len(self) - 1
+        while not self[size - 1]:
+            size -= 1
+        return orjson.dumps(self[:size])
+
+    @property
     def alias_list(self) -> list[str]:
         return [alias for part in self.aliases.split("|") if (alias := part.strip())]
 
@@ -107,14 +114,11 @@ class Entry(NamedTuple):
 
     @classmethod
     def of(cls, record: Record, score: float) -> "Entry":
-        size = len(record) - 1
-        while not record[size - 1]:
-            size -= 1
         keys, name = record.search_keys(), record.collection
         if record.tags:
             keys = sorted({*keys, *(TAG + digest(tag).encode() for tag in record.tag_list)})
-        json = orjson.dumps(record[:size])
-        return cls(pack_id(record.id), score, json, keys, scope(name), scope(name, record.category))
+        scopes = scope(name), scope(name, record.category)
+        return cls(pack_id(record.id), score, record.json, keys, *scopes)
 
     @classmethod
     def removal(cls, title_id: int) -> "Entry":
@@ -126,6 +130,8 @@ class NewScore(NamedTuple):
 
     id: bytes
     score: float
+    # What its record in Redis begins with, unless an edit has yet to get there.
+    head: bytes
     # About how many members it has: one for each word, or two where it has a category.
     members: int
 
@@ -134,7 +140,8 @@ class NewScore(NamedTuple):
         record = Record._make(row[1:])
         text = f"{record.title} {record.aliases} {record.detail} {record.keywords} {record.tags}"
         words = len(text.encode()) // _WORD_BYTES
-        return cls(pack_id(record.id), row[0], words * 2 if record.category else words)
+        head = b"%b\1%b\1" % (record.json, scope(record.collection, record.category))
+        return cls(pack_id(record.id), row[0], head, words * 2 if record.category else words)
 
 
 def first_words(keys: Iterable[bytes]) -> set[bytes]:

@@ -15,7 +15,7 @@ from .entries import TAG, Entry, NewScore, first_words, spelt
 MEMBERS_PER_APPLY = 100
 # Only Redis knows how many members a removed title has. A shop's product has about so many.
 _REMOVAL_MEMBERS = 50
-_SAME_RECORD = "="
+_SAME_RECORD = b"="
 PAGE = 1000
 
 
@@ -104,7 +104,7 @@ class Partition:
                     return position
                 args, weight = [], 0
             if isinstance(entry, NewScore):
-                args += (entry.id, entry.score, _SAME_RECORD, "")
+                args += (entry.id, entry.score, _SAME_RECORD + entry.head, "")
                 weight += entry.members
                 continue
             members, record = self.stored_for(entry)

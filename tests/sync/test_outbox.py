@@ -148,6 +148,21 @@ def test_a_pick_may_overtake_its_titles_edit_or_share_its_batch(
     assert (indexed("old"), sync.check()) == ([], [])
 
 
+@pytest.mark.parametrize("edit", [{"title": "Other"}, {"category": "other"}, {"collection": "b"}])
+def test_a_pick_does_not_give_an_old_record_the_score_of_a_waiting_edit(monkeypatch, edit):
+    Title.objects.create(title="Case rival", popularity=5)
+    old = Title.objects.create(title="Case old", popularity=9)
+    monkeypatch.setattr(sync, "after_commit", lambda count: None)
+    monkeypatch.setattr(log, "BATCH_SIZE", 1)
+    Title.objects.filter(pk=old.pk).update(popularity=0, **edit)
+    record_selection(old.pk)
+    upkeep.after_commit(1)
+    assert Change.objects.filter(batch=None, picked=False).exists()
+    assert indexed("case") == ["Case old", "Case rival"]
+    sync.catch_up()
+    assert (indexed("case")[0], sync.check()) == ("Case rival", [])
+
+
 def test_old_batches_are_forgotten(monkeypatch):
     first = Title.objects.create(title="First")
     batch = State.get().batch

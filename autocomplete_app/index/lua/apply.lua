@@ -1,6 +1,7 @@
 -- Replace titles with their current states, if the partition stands at the expected batch.
 -- ARGV: the expected batch, the batch afterwards, then for each title its id, score, record and
---   words for the vocabulary. An empty record removes the title, and "=" keeps the one that is there.
+--   words for the vocabulary. An empty record removes the title. "=" and the beginning of a record
+--   set only the score, and only for such a record: any other is replaced by a later batch.
 -- Returns the batch at which the partition now stands, or nil if a key was lost.
 
 local at = position()
@@ -126,8 +127,10 @@ end
 
 local function apply(id, score, record, words)
   local old_record = call('HGET', RECORDS, id)
-  if record == '=' then record = old_record end
-  if not record then return end
+  if sub(record, 1, 1) == '=' then
+    if not old_record or sub(old_record, 1, #record - 1) ~= sub(record, 2) then return end
+    record = old_record
+  end
   local members, nodes = members_of(record, id), {}
   known[id] = record
   if record ~= old_record then
