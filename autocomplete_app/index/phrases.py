@@ -5,6 +5,7 @@ from itertools import chain, product
 from typing import Any, NamedTuple
 
 from ..text.keys import LATER, MINOR, PHRASE_KINDS, START
+from .entries import Record
 from .partition import Partition
 from .reader import Hit, Reader, each_once
 from .words import Kinds, Word, with_every_word
@@ -21,6 +22,16 @@ class Step(NamedTuple):
     cost: int
     kinds: bytes
     lattice: Lattice
+
+    def finds(self, record: Record) -> bool:
+        keys = record.search_keys(whole=True)
+        return any(self._begins(f"{key[1:].decode()}\0") for key in keys if key[0] in self.kinds)
+
+    def _begins(self, text: str, place: int = 1) -> bool:
+        return any(
+            text.startswith(way) and (to == END or self._begins(text[len(way) :], to))
+            for way, to in self.lattice[place - 1]
+        )
 
 
 class Found(NamedTuple):

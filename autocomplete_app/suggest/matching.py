@@ -13,7 +13,7 @@ from ..text.query import Query
 WORD_ONLY_KINDS = ALIAS_WORD + MINOR
 
 
-def matching(reader: Reader, query: Query) -> Found:
+def matching(reader: Reader, query: Query, retries: int = 2) -> Found:
     usual = lattice_of(query)
     steps = [Step(PHRASE, 0, query.kinds, usual)]
     for number, key in enumerate(query.keys[1:], PHRASE + 1):
@@ -28,6 +28,10 @@ def matching(reader: Reader, query: Query) -> Found:
     is_whole = query.words[0] not in ARTICLES and len(query.key.encode()) <= LATER_BYTES
     listed = [hit.record.id for hit in found.hits if hit.step == PHRASE] if is_whole else []
     hits = each_once(found.hits + with_every_word(reader, words_of(query), WORDS, listed))
+    others = hits[len(found.hits) : reader.limit]
+    # One that is a phrase match after all was edited between the two reads.
+    if retries and any(step.finds(hit.record) for hit in others for step in steps):
+        return matching(reader, query, retries - 1)
     return Found(hits[: reader.limit], found.exact)
 
 

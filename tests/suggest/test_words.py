@@ -8,6 +8,7 @@ from autocomplete_app import sync
 from autocomplete_app.engine import engine
 from autocomplete_app.index import words
 from autocomplete_app.models import BlockRule, Pin, Synonym, Title
+from autocomplete_app.suggest import matching
 from autocomplete_app.text.spelling import Speller
 from tests.index.brute_force import distance
 
@@ -270,6 +271,29 @@ def test_beside_a_phrase_match_the_bound_counts_titles_and_not_their_keys(partit
 def test_a_title_found_without_its_article_does_not_stand_for_one_with_every_word():
     add(("Titanic", 2), ("Titanic of the North", 1))
     assert names("the titanic") == ["Titanic", "Titanic of the North"]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"title": "Amber Zinc"},
+        {"title": "Old Amber Zinc"},
+        {"title": "Ambers Zinc"},
+        {"title": "Brass", "aliases": "Amber Zinc"},
+    ],
+)
+def test_a_phrase_match_that_arrives_during_a_lookup_leads_the_words(
+    monkeypatch, partitions, fields
+):
+    add(("Zinc or Amber", 9), ("Amber Zither", 5))
+
+    def after_an_edit(*arguments):
+        Title.objects.filter(title="Amber Zither").delete()
+        Title.objects.get_or_create(**fields)
+        return words.with_every_word(*arguments)
+
+    monkeypatch.setattr(matching, "with_every_word", after_an_edit)
+    assert steps("amber zi") == [(fields["title"], "phrase"), ("Zinc or Amber", "words")]
 
 
 @pytest.mark.parametrize("typos", [1, 2])
