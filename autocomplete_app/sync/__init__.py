@@ -5,7 +5,7 @@ from .compare import Status, check, status
 from .log import changed_since, trim
 from .refold import Refolder
 from .sampling import Auditor
-from .upkeep import after_commit, before_edits, catch_up, chores
+from .upkeep import after_commit, before_edits, catch_up, chores, drop_if_ahead
 
 __all__ = [
     "Auditor",
@@ -17,6 +17,7 @@ __all__ = [
     "changed_since",
     "check",
     "chores",
+    "drop_if_ahead",
     "rebuild",
     "status",
     "sweep",

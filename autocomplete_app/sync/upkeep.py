@@ -65,6 +65,15 @@ def after_commit(count: int) -> None:
         logger.debug("A change is left for the worker (%s).", type(error).__name__)
 
 
+def drop_if_ahead() -> None:
+    """Redis may hold what a restored database does not. Until the worker sees that, it is read."""
+    with suppress(Error):
+        for partition in live_partitions(State.get()):
+            with suppress(IndexUnavailable):
+                if partition.position() > State.get().batch:  # A batch is in SQL before Redis.
+                    partition.drop()
+
+
 def _is_outdated() -> bool:
     state = State.get()
     return not state.live or state.live.bulk_version != state.bulk_version

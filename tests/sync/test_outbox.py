@@ -163,6 +163,17 @@ def test_a_pick_does_not_give_an_old_record_the_score_of_a_waiting_edit(monkeypa
     assert (indexed("case")[0], sync.check()) == ("Case rival", [])
 
 
+def test_an_index_is_dropped_only_if_it_is_ahead_of_sql():
+    Title.objects.create(title="First")
+    batch = State.get().batch
+    Title.objects.create(title="Second")
+    sync.drop_if_ahead()
+    assert indexed() == ["First", "Second"]
+    State.objects.update(batch=batch)
+    sync.drop_if_ahead()
+    assert engine.answer("", 5).position == FROM_SQL
+
+
 def test_old_batches_are_forgotten(monkeypatch):
     first = Title.objects.create(title="First")
     batch = State.get().batch

@@ -11,6 +11,8 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand
 from django.db import DatabaseError, connection
 
+from autocomplete_app import sync
+
 from ... import stores
 from ...supervisor import Address, interrupt_on_signals, supervise
 
@@ -45,6 +47,7 @@ class Command(BaseCommand):
         with suppress(KeyboardInterrupt), stores.redis():
             if error := stores.migrate():
                 self.stderr.write(f"Starting without the database: {error}")
+            sync.drop_if_ahead()
             notes = self.prepare(address, options)
             connection.close()
             supervise(address, options["workers"], lambda: self.announce(address, notes))
