@@ -100,10 +100,6 @@ class Snapshot:
     def matcher(self) -> Matcher:
         return self.rules.matcher
 
-    @property
-    def rules_version(self) -> int:
-        return self.rules.version
-
     @cached_property
     def partitions(self) -> tuple[Partition, ...]:
         return layout.partitions(self.generation, self.bounds) if self.generation else ()

@@ -5,7 +5,6 @@ from .errors import BadFile
 from .export import export_titles
 from .importer import finish_import, import_titles, store_rows
 from .options import Options
-from .reader import read_rows
 from .summary import Summary
 
 __all__ = [
@@ -16,6 +15,5 @@ __all__ = [
     "export_titles",
     "finish_import",
     "import_titles",
-    "read_rows",
     "store_rows",
 ]

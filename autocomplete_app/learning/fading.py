@@ -7,9 +7,7 @@ from .. import clock
 from ..conf import conf
 from ..db import atomic, connection
 from ..models import Title, enqueue
-from ..worth import KEPT_SHARE, TINY, fade, split
-
-__all__ = ["KEPT_SHARE", "TINY", "fade", "fade_some", "fade_titles", "split"]
+from ..worth import fade
 
 BATCH = 200
 

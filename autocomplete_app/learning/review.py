@@ -11,7 +11,8 @@ from ..db import atomic
 from ..engine import engine
 from ..models import Search, SearchDay, SearchTotal, Title
 from ..text.folding import sort_key
-from . import fading, privacy
+from ..worth import split
+from . import privacy
 
 
 def publish(search: Search) -> bool:
@@ -24,7 +25,7 @@ def publish(search: Search) -> bool:
         search.found = any(map(_is_shown, titles))
         search.save(update_fields=["found", "names_title"])
         return False
-    kept, fresh = fading.split(search.count)
+    kept, fresh = split(search.count)
     Title.objects.create(
         title=search.text,
         source=Title.SEARCHES,

@@ -69,10 +69,6 @@ def rule_for_words(text: str, note: str = "", collection: str = "") -> BlockRule
     return BlockRule(term=_STARS.sub("", text), note=note, collection=collection)
 
 
-def block_words(user: history.User, text: str, *, note: str = "") -> BlockRule:
-    return ensure(user, rule_for_words(text, note))
-
-
 @atomic()
 def switch(user: history.User, rules: QuerySet[BlockRule], *, on: bool) -> int:
     """Returns how many changed."""

@@ -117,7 +117,10 @@ def test_a_rule_that_exists_is_named_and_nothing_else_is_claimed(client, term):
     page = submit(client, client.get(f"{ADMIN}blockrule/add/"), term=term)
     [error] = page.context["adminform"].form.errors["term"]
     assert strip_tags(error) == "This rule exists already: kill."
-    assert moderation.rules.block_words(None, term) == BlockRule.objects.get()
+    assert (
+        moderation.rules.ensure(None, moderation.rules.rule_for_words(term))
+        == BlockRule.objects.get()
+    )
 
 
 def test_blocking_a_search_is_previewed_on_every_title(client, monkeypatch):

@@ -221,7 +221,7 @@ def test_buttons_columns_and_a_new_token_stay_on_the_screen(desk, django_user_mo
 
 def test_the_first_page_and_the_lists_fit_a_phone(desk):
     Title.objects.update(detail="1984", category="Adventure", source="import:catalogue")
-    moderation.rules.block_words(None, "heck")
+    moderation.rules.ensure(None, BlockRule(term="heck"))
     for _ in range(5):
         learning.record_search("space movies")
     Pin.objects.create(text="space movies", title=Title.objects.first(), starts_at=timezone.now())

@@ -6,8 +6,8 @@ import pytest
 
 from autocomplete_app import sync
 from autocomplete_app.engine import engine
-from autocomplete_app.files import BadFile, read_rows, store_rows
-from autocomplete_app.files.reader import SAMPLE_ROWS
+from autocomplete_app.files import BadFile, store_rows
+from autocomplete_app.files.reader import SAMPLE_ROWS, read_rows
 from autocomplete_app.models import Title
 from tests.files.helpers import stored
 

@@ -5,9 +5,9 @@ import sys
 import pytest
 from django.core.management import CommandError, call_command
 
+from autocomplete_app.engine import engine
 from autocomplete_app.files import merging
 from autocomplete_app.models import Title
-from autocomplete_app.suggest import suggest
 from tests.files.helpers import stored
 
 
@@ -39,7 +39,7 @@ def test_a_large_import_shows_progress_and_is_suggested_when_it_returns(app, fil
     assert err == ""
     assert "Importing: 100%" in terminal.getvalue()
     assert "Indexing: 100%" in terminal.getvalue()
-    assert [found.title for found in suggest("kit")] == ["Kitten", "Kite"]
+    assert [found.title for found in engine.suggest("kit")] == ["Kitten", "Kite"]
 
 
 def test_a_dry_run_says_so(app, films):

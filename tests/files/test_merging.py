@@ -6,9 +6,9 @@ from django.db import connection, connections, transaction
 
 from autocomplete_app import sync
 from autocomplete_app.db import fetch
+from autocomplete_app.engine import engine
 from autocomplete_app.files import BadFile, merging, store_rows
 from autocomplete_app.models import Title
-from autocomplete_app.suggest import suggest
 from tests.files.helpers import stored
 
 
@@ -102,10 +102,10 @@ def test_log_scale_is_suggested_only_where_it_would_help(load):
 def test_suggestions_follow_adding_renaming_and_removing(app, load, either_way):
     load("key,title\na,Kite One\nb,Kite Two")
     sync.catch_up()
-    assert [found.title for found in suggest("kit")] == ["Kite One", "Kite Two"]
+    assert [found.title for found in engine.suggest("kit")] == ["Kite One", "Kite Two"]
     load("key,title\na,Kitten\nc,Kitchen", replace=True)
     sync.catch_up()
-    assert [found.title for found in suggest("kit")] == ["Kitchen", "Kitten"]
+    assert [found.title for found in engine.suggest("kit")] == ["Kitchen", "Kitten"]
     assert sync.check() == []
 
 

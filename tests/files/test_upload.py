@@ -9,10 +9,10 @@ from django.test import Client
 from django.utils import timezone
 
 from autocomplete_app.conf import MAX_UPLOAD_BYTES
+from autocomplete_app.engine import engine
 from autocomplete_app.files import export, merging
 from autocomplete_app.models import Pin, Title
 from autocomplete_app.models.uploads import Upload
-from autocomplete_app.suggest import suggest
 from tests.files.helpers import stored
 
 LIST = "/admin/autocomplete_app/title/"
@@ -50,7 +50,7 @@ def test_nothing_is_written_before_the_preview_is_confirmed(editor):
     assert "Consider the log scale" in page.text
     assert stored() == []
     assert "films.csv: 1 added" in submit(editor, page).text
-    assert [found.title for found in suggest("kit")] == ["Kite <i>x</i>"]
+    assert [found.title for found in engine.suggest("kit")] == ["Kite <i>x</i>"]
     assert not Upload.objects.get().content
 
 

@@ -3,7 +3,8 @@ from datetime import datetime
 import pytest
 from django.utils.timezone import get_default_timezone
 
-from autocomplete_app.learning import clock, upkeep
+from autocomplete_app import clock
+from autocomplete_app.learning import upkeep
 
 
 class Calendar:

@@ -63,7 +63,7 @@ def test_a_block_beats_a_pin():
 
 
 def test_a_visitors_star_is_no_wildcard():
-    rules.block_words(None, "* heck*\u200b")
+    rules.ensure(None, rules.rule_for_words("* heck*\u200b"))
     assert engine.rule_for_text("oh heck")
     assert not engine.rule_for_text("Checkout")
 

@@ -3,8 +3,8 @@ import unicodedata
 import pytest
 
 from autocomplete_app import learning, sync
+from autocomplete_app.engine import engine
 from autocomplete_app.models import Title
-from autocomplete_app.suggest import results, suggest
 
 pytestmark = pytest.mark.usefixtures("app")
 
@@ -18,11 +18,11 @@ def add_scored(scores, **fields):
 
 
 def names(typed, **options):
-    return [suggestion.title for suggestion in suggest(typed, **options)]
+    return [suggestion.title for suggestion in engine.suggest(typed, **options)]
 
 
 def marked(typed):
-    first = suggest(typed)[0]
+    first = engine.suggest(typed)[0]
     return [first.title[start:end] for start, end in first.highlight]
 
 
@@ -61,7 +61,7 @@ def test_a_title_typed_in_full_takes_the_last_place():
     add_scored({"It": 1, **{f"Italian {n:02}": 99 for n in range(50)}})
     assert names("it") == ["Italian 00", "Italian 01", "Italian 02", "Italian 03", "It"]
     assert "It" not in names("it", match="start")
-    assert results("it")[0].title == "It"
+    assert engine.results("it")[0].title == "It"
 
 
 def test_among_many_titles_that_fold_alike_the_one_spelt_as_typed_appears():
@@ -84,9 +84,9 @@ def test_a_title_with_many_aliases_takes_one_place():
 def test_equal_titles_have_their_own_picks():
     Title.objects.create(title="Dune", detail="1984")
     newer = Title.objects.create(title="Dune", detail="2021")
-    assert [found.detail for found in suggest("dune")] == ["1984", "2021"]
+    assert [found.detail for found in engine.suggest("dune")] == ["1984", "2021"]
     learning.record_selection(newer.pk)
-    assert [found.detail for found in suggest("dune")] == ["2021", "1984"]
+    assert [found.detail for found in engine.suggest("dune")] == ["2021", "1984"]
 
 
 def test_typos_are_tried_only_when_nothing_matches():
@@ -168,12 +168,12 @@ def test_highlights_land_on_the_original_text(form):
     add("Stardust Star", "$9.99", "दंगल")
     assert marked("crème") == marked(unicodedata.normalize("NFD", "crème")) == [creme]
     assert marked("cre") == [creme[:-2]]
-    assert suggest("nig")[0].highlight == [(2, 5)]
+    assert engine.suggest("nig")[0].highlight == [(2, 5)]
     assert marked("strasse") == ["Straße"]
     assert marked("spiderm") == ["Spider-M"]
     assert marked("fast and f") == ["Fast & F"]
     assert marked("神隠") == ["神隠"]
-    assert suggest("star ")[0].highlight == [(9, 13)]
+    assert engine.suggest("star ")[0].highlight == [(9, 13)]
     assert marked("$") == ["$"]
     assert marked("द") == ["दं"]
 
@@ -181,7 +181,7 @@ def test_highlights_land_on_the_original_text(form):
 def test_a_pick_keeps_the_url():
     title = Title.objects.create(title="Maple Desk", url="/desks/maple/")
     learning.record_selection(title.pk)
-    assert suggest("map")[0].url == "/desks/maple/"
+    assert engine.suggest("map")[0].url == "/desks/maple/"
 
 
 def test_a_category_has_its_own_top_list():
@@ -209,7 +209,7 @@ def test_the_longest_chinese_title_is_found_from_anywhere_in_it():
 def test_the_worst_queries_do_bounded_work(redis_server):
     def commands_for(typed):
         redis_server.config_resetstat()
-        suggest(typed)
+        engine.suggest(typed)
         return sum(stat["calls"] for stat in redis_server.info("commandstats").values())
 
     letters = "abcdefghijklmnopqrst"
@@ -224,7 +224,7 @@ def test_the_worst_queries_do_bounded_work(redis_server):
 def test_the_results_page_reads_deeper_than_the_top_lists():
     add_scored({f"Item {n:03}": n % 7 for n in range(400)})
     expected = sorted(range(400), key=lambda n: (-(n % 7), n))[:100]
-    assert [found.title for found in results("item")] == [f"Item {n:03}" for n in expected]
+    assert [found.title for found in engine.results("item")] == [f"Item {n:03}" for n in expected]
 
 
 def test_thousands_of_equal_titles_rank_by_id():
@@ -232,5 +232,5 @@ def test_thousands_of_equal_titles_rank_by_id():
     ids = list(Title.objects.order_by("pk").values_list("pk", flat=True))
     Title.objects.filter(pk__in=ids[:50]).delete()
     learning.record_selection(ids[-1])
-    assert [found.id for found in suggest("sa")] == [ids[-1], *ids[50:54]]
+    assert [found.id for found in engine.suggest("sa")] == [ids[-1], *ids[50:54]]
     assert sync.check() == []
