@@ -29,6 +29,23 @@ def mended_text(hit: Hit, query: Query) -> str:
     return " ".join([*words, last])
 
 
+def shown_mend(hit: Hit, query: Query) -> str:
+    """`mended_text` for a visitor. It is empty if it would spell out one of the keywords."""
+    text = mended_text(hit, query)
+    if text and hit.record.keywords:
+        fields = _texts_by_field(hit.record)
+        keywords = fields.pop("keywords")
+        others = [other for own in fields.values() for other in own]
+        for word in set(text.split()) - set(query.key.split()):
+            if _begins_any(word, keywords) and not _begins_any(word, others):
+                return ""
+    return text
+
+
+def _begins_any(word: str, texts: list[str]) -> bool:
+    return any(text.startswith(word) for text in texts)
+
+
 def word_matches(hit: Hit, query: Query) -> list[WordMatch]:
     """What each typed word found. A text that was mended as a whole counts as one word."""
     if hit.step == PINNED or not hit.texts or not query.words:
@@ -38,7 +55,7 @@ def word_matches(hit: Hit, query: Query) -> list[WordMatch]:
     def match(typed: str, forms: Sequence[Form]) -> WordMatch:
         for form in forms:
             for field, own in fields.items():
-                if form.text and any(text.startswith(form.text) for text in own):
+                if form.text and _begins_any(form.text, own):
                     return WordMatch(typed.rstrip(), form.text.rstrip(), form.how, field)
         return WordMatch(typed.rstrip(), "", "missing", "")
 

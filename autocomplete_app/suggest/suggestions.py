@@ -10,7 +10,7 @@ from ..index.reader import LEARNED, PARTIAL, PINNED, TYPO, WORDS, Hit
 from ..text.highlight import Span, highlight
 from ..text.query import Query, WordMatch
 from .answers import Answer
-from .reasons import mended_text, word_matches
+from .reasons import shown_mend, word_matches
 
 _MATCHED = {PINNED: "pinned", LEARNED: "learned", WORDS: "words", TYPO: "typo", PARTIAL: "partial"}
 
@@ -29,13 +29,13 @@ class Suggestion:
     score: float
     # The step that listed it: "pinned", "learned", "phrase", "words", "typo" or "partial".
     matched: str = "phrase"
-    # For "typo", the text that found it.
+    # For "typo", the text that found it, unless that is in its keywords.
     mended: str = ""
     data: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, hit: Hit, query: Query) -> "Suggestion":
-        return cls(**public_fields(hit, query), score=hit.score, mended=mended_text(hit, query))
+        return cls(**public_fields(hit, query), score=hit.score, mended=shown_mend(hit, query))
 
     def as_json(self) -> dict[str, Any]:
         """What a visitor may see: the fields of the API's rows."""
@@ -71,8 +71,9 @@ def reply_fields(typed: str, found: Answer) -> dict[str, Any]:
     rows = [public_fields(hit, found.query) for hit in found.hits]
     reply: dict[str, Any] = {"query": typed, "suggestions": rows}
     if found.hits and found.hits[-1].step == TYPO:
-        first = next(hit for hit in found.hits if hit.step == TYPO)
-        reply["mended"] = mended_text(first, found.query)
+        mends = (shown_mend(hit, found.query) for hit in found.hits)
+        if mended := next(filter(None, mends), ""):
+            reply["mended"] = mended
     if found.limited:
         reply["limited"] = True
     return reply

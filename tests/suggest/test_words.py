@@ -306,3 +306,24 @@ def test_the_speller_agrees_with_the_edit_distance(typos):
         for unfinished, texts in ((False, known), (True, starts)):
             found = {text.rstrip() for text, _ in speller.mends(word, typos, unfinished=unfinished)}
             assert found == {text for text in texts if distance(word, text) <= typos}, word
+
+
+@pytest.mark.parametrize(
+    ("typed", "mended"),
+    [
+        ("wholesalecrop", None),
+        ("wholesalecro", None),
+        ("gardn wholesalecrop", None),
+        ("црщдуыфдусщкз", None),
+        ("gardn wholesalecorp", "garden wholesalecorp"),
+        ("gardne", "garden"),
+    ],
+)
+def test_a_mend_never_spells_out_a_keyword(app, client, typed, mended):
+    Title.objects.create(title="Garden Hose", keywords="wholesalecorp garden")
+    reply = client.get("/api/v1/suggestions/", {"q": typed}).json()
+    assert [row["title"] for row in reply["suggestions"]] == ["Garden Hose"]
+    assert reply.get("mended") == mended
+    assert ("wholesalecorp" in client.get("/search/", {"q": typed}).text) == bool(
+        "wholesalecorp" in typed
+    )
