@@ -22,11 +22,12 @@ test-system: setup
 test-postgres: setup
 	$(BIN)/python -m tests.on_postgres -n auto --maxprocesses 4 $(ARGS)
 
-# The oldest Redis libraries that pyproject.toml allows, in front of the installed ones.
-FLOORS := django-redis==5.4.0 hiredis==3.0.0 redis==5.0.0
+# The oldest Django and Redis libraries that pyproject.toml allows, in front of the installed ones.
+FLOORS := django==5.2 django-redis==5.4.0 hiredis==3.0.0 redis==5.0.0
 test-floors: setup
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --target $(VENV)/floors --no-deps $(FLOORS)
 	PYTHONPATH=$(abspath $(VENV))/floors $(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS) \
+		tests/api/test_site_cache.py tests/mirror \
 		tests/api/test_suggestions.py tests/faults/test_connections.py tests/operations tests/sync \
 		tests/faults/test_cluster.py::test_one_reindex_changes_the_number_of_partitions_without_downtime
 

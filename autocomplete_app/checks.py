@@ -12,7 +12,7 @@ from django.core.checks import CheckMessage, Error, Warning, register
 from django.core.exceptions import ImproperlyConfigured
 
 from . import db
-from .conf import MATCH_MODES, Conf, cache_alias, conf
+from .conf import AUTO, MATCH_MODES, Conf, cache_alias, conf
 from .learning.visitors import parse_rate
 
 _KINDS = get_type_hints(Conf)
@@ -97,7 +97,7 @@ def _proxies(**kwargs: Any) -> Iterator[CheckMessage]:
     if settings.SECURE_PROXY_SSL_HEADER and not conf.TRUSTED_PROXIES:
         yield Warning(
             "The site is behind a proxy, so all visitors count as one and share one rate limit.",
-            hint="Set AUTOCOMPLETE_TRUSTED_PROXIES to the number of proxies in front.",
+            hint="Set AUTOCOMPLETE_TRUSTED_PROXIES to 'auto', or to the number of proxies.",
             id="autocomplete.W006",
         )
 
@@ -105,8 +105,11 @@ def _proxies(**kwargs: Any) -> Iterator[CheckMessage]:
 def _wanted(name: str, value: Any) -> str:
     """What the setting should be, or nothing if it is that."""
     kind = _KINDS[name]
-    if kind is bool:
-        good, wanted = isinstance(value, bool), "True or False"
+    if kind in (bool, bool | None):
+        good, wanted = isinstance(value, kind), "True or False"
+    elif name == "TRUSTED_PROXIES":
+        good = value == AUTO or (type(value) is int and value >= 0)
+        wanted = f"{AUTO!r} or a whole number, 0 or more"
     elif kind in (int, float):
         least = int(name in _AT_LEAST_ONE)
         good = type(value) in (int, kind) and least <= value < math.inf

@@ -23,11 +23,14 @@ MAX_BODY_BYTES = 4096
 MAX_SCOPE_LENGTH = 2000
 MAX_UPLOAD_BYTES = 20 * 1024 * 1024
 MATCH_MODES = ("words", "strict", "start")
+AUTO = "auto"
 
 
 class Conf:
     """Each attribute is the default of the Django setting `AUTOCOMPLETE_<name>`."""
 
+    # None follows the site: see `access.is_public`.
+    PUBLIC: bool | None = None
     CACHE_ALIAS: str = ""
     NAMESPACE: str = ""
     PARTITIONS: int = 1
@@ -39,7 +42,7 @@ class Conf:
     REPEAT_WINDOW: int = 3600
     WRITE_RATE: str = "60/min"
     REPORT_RATE: str = "10/hour"
-    TRUSTED_PROXIES: int = 0
+    TRUSTED_PROXIES: int | str = AUTO
     HALF_LIFE_DAYS: float = 7
     SEARCH_SAMPLE: int = 1
     MIN_VISITORS: int = 5

@@ -11,7 +11,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 from redis.connection import parse_url
 
-from autocomplete_app.conf import Conf
+from autocomplete_app.conf import AUTO, Conf
 
 from .folder import locked, socket_path
 
@@ -41,9 +41,14 @@ def items(text: str) -> tuple[str, ...]:
     return tuple(text.replace(",", " ").split())
 
 
+def _number_or_auto(text: str) -> int | str:
+    return AUTO if text.lower() == AUTO else int(text)
+
+
 def app_settings() -> dict[str, object]:
     """Each `AUTOCOMPLETE_*` setting of the app. Django is slow to find that one is missing."""
-    parsers: dict[type, Callable[[str], Any]] = {bool: flag, int: int, float: float}
+    parsers: dict[object, Callable[[str], Any]] = {bool: flag, int: int, float: float}
+    parsers |= {bool | None: flag, int | str: _number_or_auto}
     # Unknown names are passed on too, for the system checks to report.
     found: dict[str, object] = {
         name: text for name, text in os.environ.items() if name.startswith("AUTOCOMPLETE_")

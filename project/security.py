@@ -5,7 +5,9 @@ from ipaddress import IPv6Address
 
 from django.http import HttpRequest, HttpResponseBase
 
-from autocomplete_app.learning.visitors import visitor_of
+from autocomplete_app.conf import AUTO, conf
+from autocomplete_app.learning.addresses import client_of
+from autocomplete_app.learning.visitors import hash_of
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -26,5 +28,9 @@ def content_security_policy(get_response: Handler) -> Handler:
 
 
 def client_address(request: HttpRequest) -> str:
-    """The visitor's keyed hash, in the shape of the address that django-axes wants to store."""
-    return str(IPv6Address(int(visitor_of(request), 16)))
+    """The client's keyed hash, in the shape of the address that django-axes wants to store.
+
+    Under `auto`, anyone on the local network can name their address, so no header is believed.
+    """
+    proxies = 0 if conf.TRUSTED_PROXIES == AUTO else conf.TRUSTED_PROXIES
+    return str(IPv6Address(int(hash_of(client_of(request, proxies)), 16)))

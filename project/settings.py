@@ -98,12 +98,15 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_CLIENT_IP_CALLABLE = f"{__package__}.security.client_address"
 AXES_DISABLE_ACCESS_LOG = True
 
-if read("AUTOCOMPLETE_TRUSTED_PROXIES", int, 0):
+LOGIN_URL = "admin:login"
+
+if globals()["AUTOCOMPLETE_TRUSTED_PROXIES"] not in (0, "auto"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 if read("HTTPS", flag, False):
+    # Without the number, the login lockout would take all the proxy's clients for one.
     if "SECURE_PROXY_SSL_HEADER" not in globals():
         raise ImproperlyConfigured(
-            "HTTPS needs a proxy in front: set AUTOCOMPLETE_TRUSTED_PROXIES."
+            "HTTPS needs a proxy in front: set AUTOCOMPLETE_TRUSTED_PROXIES to their number."
         )
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^health/$", r"^metrics$"]

@@ -23,7 +23,8 @@ def test_the_bundled_settings_pass():
         ("CACHES", {"default": REDIS}, "W002"),
         ("CACHES", {"default": REDIS, "autocomplete": REDIS}, "W002"),
         ("AUTOCOMPLETE_PARTITION", 2, "W005"),
-        ("SECURE_PROXY_SSL_HEADER", ("HTTP_X_FORWARDED_PROTO", "https"), "W006"),
+        ("AUTOCOMPLETE_TRUSTED_PROXIES", "all", "E001"),
+        ("AUTOCOMPLETE_PUBLIC", "false", "E001"),
         ("AUTOCOMPLETE_PARTITIONS", 0, "E001"),
         ("AUTOCOMPLETE_BROWSER_CACHE", "30", "E001"),
         ("AUTOCOMPLETE_HALF_LIFE_DAYS", float("nan"), "E001"),
@@ -38,6 +39,13 @@ def test_the_bundled_settings_pass():
 def test_a_wrong_setting_is_reported_with_a_remedy(settings, name, value, expected):
     setattr(settings, name, value)
     assert found() == [expected]
+
+
+def test_a_proxy_that_is_not_trusted_is_reported(settings):
+    settings.SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    assert found() == []
+    settings.AUTOCOMPLETE_TRUSTED_PROXIES = 0
+    assert found() == ["W006"]
 
 
 @pytest.mark.parametrize(("engine", "expected"), [("mysql", "W003"), ("sqlite3", "W004")])

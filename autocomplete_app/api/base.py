@@ -16,6 +16,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView, exception_handler
 
+from ..access import NO_STORE, SignedOut
 from ..conf import MAX_BODY_BYTES, MAX_QUERY_LENGTH, conf
 from ..db import connection, non_atomic_requests
 from ..suggest import Forbidden, NoSuchCollection, Unavailable
@@ -106,6 +107,10 @@ class IsolatedView(APIView):
         if len(length) > 18 or int(length) > self.max_body_bytes:
             raise TooLarge(_("A request's body has at most %d bytes.") % self.max_body_bytes)
 
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        response.setdefault("Cache-Control", NO_STORE)
+        return super().finalize_response(request, response, *args, **kwargs)
+
     def get_exception_handler(self) -> Any:
         return _handle_exception
 
@@ -117,6 +122,8 @@ def _handle_exception(error: Exception, context: dict[str, Any]) -> Response | N
         error = ServiceUnavailable()
     elif isinstance(error, Forbidden):
         error = exceptions.PermissionDenied({"scope": [str(error)]})
+    elif isinstance(error, SignedOut):
+        error = exceptions.PermissionDenied(str(error))
     elif isinstance(error, NoSuchCollection):
         error = exceptions.NotFound({"collection": [str(error)]})
     elif isinstance(error, UnreadablePostError):
@@ -125,7 +132,13 @@ def _handle_exception(error: Exception, context: dict[str, Any]) -> Response | N
 
 
 class PublicView(IsolatedView):
-    """Open to anyone, and to the pages of `AUTOCOMPLETE_ALLOWED_ORIGINS`."""
+    """For visitors, also on the pages of `AUTOCOMPLETE_ALLOWED_ORIGINS`.
+
+    The site's login middleware knows no scopes, so each view calls `require_login` itself.
+    """
+
+    def perform_authentication(self, request: Request) -> None:
+        """DRF would replace the site's user with an anonymous one."""
 
     def options(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Response:
         preflight = {

@@ -1,6 +1,7 @@
 """Wrappers for a site's application, which take keystrokes past Django's middleware.
 
 Keystrokes need no session, user or CSRF token, and the middleware costs more than their answers.
+Behind a login they do need the user, so there the wrappers pass every request on.
 """
 
 import time
@@ -17,6 +18,7 @@ from django.http import JsonResponse
 from django.urls import get_resolver, get_script_prefix, reverse
 from rest_framework.exceptions import APIException
 
+from ..access import is_public
 from ..conf import conf
 from ..engine import engine
 from ..operations import metrics
@@ -42,6 +44,7 @@ class _Lane:
             "/" + reverse(f"autocomplete:{route}").removeprefix(get_script_prefix())
             for route in ("suggestions", "selections")
         )
+        self.is_public = is_public()
         self.origins = frozenset(conf.ALLOWED_ORIGINS)
         self.is_measured = bool(conf.METRICS_TOKEN)
         engine.start()
@@ -87,7 +90,7 @@ class FastLane(_Lane):
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         path, method = environ["PATH_INFO"], environ["REQUEST_METHOD"]
-        if path not in (self.suggestions, self.selections):
+        if not self.is_public or path not in (self.suggestions, self.selections):
             return self.application(environ, start_response)  # type: ignore[no-any-return]
         began, is_keystroke = time.perf_counter(), path == self.suggestions
         asked = self._parse(method, wsgi_query(environ)) if is_keystroke else None
@@ -124,7 +127,7 @@ class AsgiFastLane(_Lane):
         began = time.perf_counter()
         path = scope.get("path", "").removeprefix(scope.get("root_path", ""))
         asked = None
-        if scope["type"] == "http" and path == self.suggestions:
+        if self.is_public and scope["type"] == "http" and path == self.suggestions:
             query = scope["query_string"].decode(errors="surrogateescape")
             asked = self._parse(scope["method"], query)
         if not (asked and (body := engine.cached(asked) or await self.look_up(asked))):

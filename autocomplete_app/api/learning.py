@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from .. import learning
+from ..access import NO_STORE, require_login
 from ..conf import MAX_BODY_BYTES, MAX_COLLECTION_LENGTH, MAX_ID, MAX_RESULTS, conf
 from ..engine import engine
 from ..index.entries import Among
@@ -65,7 +66,9 @@ class CountingView(PublicView):
             raise refusal
         if not isinstance(request.data, dict):
             raise exceptions.ParseError(_("The body must be a JSON object."))
-        return visitor, self.body.run_validation(request.data)
+        values = self.body.run_validation(request.data)
+        require_login(request, values["scope"])
+        return visitor, values
 
 
 class SelectionsView(CountingView):
@@ -104,7 +107,8 @@ def answer_selection(request: HttpRequest, outcome: picks.Outcome) -> HttpRespon
     if isinstance(outcome, Exception):
         refusal: HttpResponse = SelectionsView.as_view(outcome=outcome)(request).render()
         return refusal
-    return allow_origin(request, HttpResponse(status=status.HTTP_204_NO_CONTENT))
+    stored = HttpResponse(status=status.HTTP_204_NO_CONTENT, headers={"Cache-Control": NO_STORE})
+    return allow_origin(request, stored)
 
 
 class SearchesView(CountingView):

@@ -12,8 +12,6 @@ from ..operations import metrics
 from ..operations.health import health
 from .base import IsolatedView
 
-NO_STORE = {"Cache-Control": "no-store"}
-
 
 class HealthView(IsolatedView):
     def get(self, request: Request) -> Response:
@@ -21,7 +19,7 @@ class HealthView(IsolatedView):
         body = {"status": now.status, "redis": now.redis, "sql": now.sql}
         if now.healing:
             body["healing"] = True
-        return Response(body, status=503 if now.status == "down" else 200, headers=NO_STORE)
+        return Response(body, status=503 if now.status == "down" else 200)
 
 
 class MetricsView(IsolatedView):
@@ -32,7 +30,7 @@ class MetricsView(IsolatedView):
         if not constant_time_compare(given, f"Bearer {conf.METRICS_TOKEN}"):
             raise exceptions.NotAuthenticated
         kind = "text/plain; version=0.0.4; charset=utf-8"
-        return HttpResponse(metrics.exposition(), content_type=kind, headers=NO_STORE)
+        return HttpResponse(metrics.exposition(), content_type=kind)
 
     def get_authenticate_header(self, request: Request) -> str:
         return "Bearer"

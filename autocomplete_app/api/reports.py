@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from .. import moderation
+from ..access import require_login
 from ..conf import conf
 from ..learning import visitors
 from ..models import Title
@@ -27,6 +28,7 @@ class ReportsView(PublicView):
         report = ReportSerializer(data=request.data)
         report.is_valid(raise_exception=True)
         values = report.validated_data
+        require_login(request, values["scope"])
         try:
             moderation.report_title(values["id"], visitors.visitor_of(request), values["scope"])
         except Title.DoesNotExist:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from rest_framework import exceptions
 
 from .. import suggest
+from ..access import NO_STORE, SignedOut, require_login
 from ..conf import (
     DEFAULT_LIMIT,
     MATCH_MODES,
@@ -119,7 +120,7 @@ class SuggestionsView(PublicView):
             return super().dispatch(request, *args, **kwargs)
         try:
             return allow_origin(request, self.get(request))
-        except (exceptions.APIException, *REFUSALS) as error:
+        except (exceptions.APIException, SignedOut, *REFUSALS) as error:
             self.error = error
             return super().dispatch(request, *args, **kwargs)
 
@@ -128,6 +129,7 @@ class SuggestionsView(PublicView):
             raise self.error
         is_wsgi = not hasattr(request, "scope")
         asked = Asked.parse(wsgi_query(request.META) if is_wsgi else request.META["QUERY_STRING"])
+        require_login(request, asked.scope)
         if connection.in_atomic_block:  # As in a site's `TestCase`, whose rows no other may see.
             asked = asked._replace(skips_cache=True)
         body = engine.cached(asked) or asked.look_up()[0]
@@ -143,7 +145,7 @@ def wsgi_query(environ: dict[str, Any]) -> str:
 def _headers(form: str, seconds: int) -> tuple[tuple[str, str], ...]:
     return (
         ("Content-Type", _TYPES[form]),
-        ("Cache-Control", f"private, max-age={seconds}" if seconds else "no-store"),
+        ("Cache-Control", f"private, max-age={seconds}" if seconds else NO_STORE),
         ("X-Content-Type-Options", "nosniff"),
     )
 

@@ -3,7 +3,6 @@
 import hmac
 import re
 from functools import lru_cache
-from ipaddress import IPv6Address, ip_address
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -13,11 +12,10 @@ from django.utils.encoding import force_bytes
 
 from ..conf import conf
 from ..index import limiter
+from .addresses import Address, client_of
 
 _RATE = re.compile(r"([1-9][0-9]*)/(s|sec|second|m|min|minute|h|hour|d|day)")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-# Some proxies append the client's port, which changes with every connection.
-_WITH_PORT = re.compile(r"\[(.+)\](?::\d+)?|([\d.]+):\d+")
 
 
 @lru_cache(1)
@@ -33,29 +31,13 @@ def keyed_hash(*parts: object) -> bytes:
     return keyed.digest()
 
 
-def _network(address: str) -> bytes | None:
-    """An IPv4 address, or an IPv6 address's /64. None for anything else."""
-    if match := _WITH_PORT.fullmatch(address):
-        address = match[1] or match[2]
-    try:
-        parsed = ip_address(address)
-    except ValueError:
-        return None
-    if isinstance(parsed, IPv6Address) and parsed.ipv4_mapped:
-        return parsed.ipv4_mapped.packed
-    return parsed.packed[:8]
+def hash_of(address: Address | None) -> str:
+    """A keyed hash of an IPv4 address, or of an IPv6 address's /64."""
+    return keyed_hash(address.packed[:8].hex() if address else "")[:16].hex()
 
 
 def visitor_of(request: HttpRequest) -> str:
-    """A keyed hash of the client's address."""
-    network = None
-    if proxies := conf.TRUSTED_PROXIES:
-        # Each proxy appends its client. Whatever stands further left, the client wrote.
-        hops = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
-        if len(hops) >= proxies:
-            network = _network(hops[-proxies].strip())
-    network = network or _network(request.META.get("REMOTE_ADDR") or "") or b""
-    return keyed_hash(network.hex())[:16].hex()
+    return hash_of(client_of(request, conf.TRUSTED_PROXIES))
 
 
 def parse_rate(rate: str) -> tuple[int, int]:

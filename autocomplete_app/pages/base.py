@@ -1,4 +1,4 @@
-"""What every page shares: it is public, never stale, and fails with a page of its own."""
+"""What every page shares: the site's login, no stale copies, and an error page of its own."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +13,7 @@ from django.utils.cache import patch_cache_control
 from django.utils.translation import gettext as _
 
 from .. import suggest
+from ..access import NO_STORE, SignedOut, login_redirect, require_login
 from ..db import non_atomic_requests
 from .filters import Filters
 
@@ -60,7 +61,10 @@ class Refusal(Exception):
 
 def _answer(view: View, request: HttpRequest, **arguments: Any) -> HttpResponse:
     try:
+        require_login(request, request.GET.get("scope", ""))
         return view(request, **arguments)
+    except SignedOut:
+        return login_redirect(request, view)
     except Refusal as refusal:
         return refusal.page(request)
     except suggest.NoSuchCollection:
@@ -76,13 +80,13 @@ def _answer(view: View, request: HttpRequest, **arguments: Any) -> HttpResponse:
 
 
 def public_page(view: View) -> View:
-    @login_not_required
+    @login_not_required  # The site's middleware knows no scopes.
     @non_atomic_requests  # The index can answer while the database is down.
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
         response = _answer(view, request, **arguments)
         if request.GET.get("scope"):
-            patch_cache_control(response, no_store=True)
+            response["Cache-Control"] = NO_STORE
             response["Referrer-Policy"] = "same-origin"  # The address opens the collection.
         else:  # Not no-store: Back must not search again.
             patch_cache_control(response, private=True, no_cache=True)

@@ -8,6 +8,7 @@ from django.core import signing
 from django.core.exceptions import PermissionDenied
 from django.utils.translation import gettext as _
 
+from ..access import is_public
 from ..conf import MAX_GROUPS, MAX_SCOPE_LENGTH, MAX_TAG_LENGTH, MAX_TAGS
 from ..index.entries import Among, Filed, Tags
 from ..models.validators import COLLECTION_NAME, UNSTORABLE, split_aliases
@@ -89,4 +90,6 @@ def admit(snapshot: Snapshot, asked: Among, scope: str = "") -> Among:
 
 def may_see(snapshot: Snapshot, title: Filed, scope: str = "") -> bool:
     """For a title that is asked for by its id."""
+    if scope and not is_public():  # Its holder may not have signed in.
+        return read(scope).holds(title)
     return title.collection in snapshot.rules.public or (bool(scope) and read(scope).holds(title))

@@ -50,9 +50,8 @@ class Front(AsgiFastLane):
             return await bridge.respond(send, error.response())
         with body:
             began, environ = time.perf_counter(), bridge.environ_of(scope, body)
-            if scope["path"] == self.selections and (
-                response := await self._selections.answer(environ)
-            ):
+            is_selection = self.is_public and scope["path"] == self.selections
+            if is_selection and (response := await self._selections.answer(environ)):
                 await bridge.respond(send, response)
                 if self.is_measured:
                     metrics.observe("selections", response.status_code, time.perf_counter() - began)

@@ -73,7 +73,12 @@ def test_a_bad_body_is_refused(post, app, path):
 def test_both_routes_share_one_rate_that_a_forged_header_does_not_reset(post, dune, settings):
     settings.AUTOCOMPLETE_WRITE_RATE = "2/day"
     answers = [
-        post(path, {"id": dune.pk, "query": "x"}, HTTP_X_FORWARDED_FOR=f"198.51.100.{number}")
+        post(
+            path,
+            {"id": dune.pk, "query": "x"},
+            REMOTE_ADDR="192.0.2.1",
+            HTTP_X_FORWARDED_FOR=f"198.51.100.{number}",
+        )
         for number, path in enumerate([SELECTIONS, SEARCHES, SELECTIONS, SEARCHES])
     ]
     assert [answer.status_code for answer in answers] == [204, 204, 429, 429]

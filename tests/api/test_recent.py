@@ -14,7 +14,7 @@ def test_only_titles_that_visitors_may_see_come_back_in_the_order_asked(client):
     reply = client.get("/api/v1/recent/", {"ids": asked})
     assert [row["title"] for row in reply.json()["suggestions"]] == ["Duel", "Dune"]
     assert "secret" not in reply.text
-    assert reply["Cache-Control"] == "no-store"
+    assert reply["Cache-Control"] == "private, no-store"
 
 
 @pytest.mark.parametrize("ids", ["", "1,", "-1", "x", "١", "1\n", "9" * 19, ",".join("1" * 21)])

@@ -78,7 +78,7 @@ def test_no_text_gives_the_most_popular(get):
 
 def test_the_browser_cache_can_be_switched_off(get, settings):
     settings.AUTOCOMPLETE_BROWSER_CACHE = 0
-    assert get("q=i")["Cache-Control"] == "no-store"
+    assert get("q=i")["Cache-Control"] == "private, no-store"
 
 
 def test_bad_input_gets_a_400_that_names_the_field(get):

@@ -24,8 +24,27 @@ def test_a_visitor_is_an_ipv4_address_or_an_ipv6_network(one, other, same):
     assert (visitor(one) == visitor(other)) is same
 
 
-def test_forwarded_for_is_ignored_without_trusted_proxies():
-    assert visitor("192.0.2.1", "198.51.100.7") == visitor("192.0.2.1")
+def test_forwarded_for_is_ignored_without_trusted_proxies(settings):
+    settings.AUTOCOMPLETE_TRUSTED_PROXIES = 0
+    assert visitor("127.0.0.1", "198.51.100.7") == visitor("127.0.0.1")
+
+
+@pytest.mark.parametrize(
+    ("peer", "forwarded", "client"),
+    [
+        ("127.0.0.1", "192.0.2.1", "192.0.2.1"),
+        ("", "192.0.2.1", "192.0.2.1"),
+        ("::ffff:172.17.0.1", "2001:db8::1", "2001:db8::1"),
+        ("::1", "198.51.100.7, 192.0.2.1:50123, fd00::2, 10.0.0.2", "192.0.2.1"),
+        ("127.0.0.1", "192.168.1.20", "192.168.1.20"),
+        ("10.0.0.1", "198.51.100.7, unknown", "10.0.0.1"),
+        ("192.0.2.1", "198.51.100.7", "192.0.2.1"),
+        ("172.32.0.1", "10.0.0.9", "172.32.0.1"),
+        ("2002:c000:201::1", "198.51.100.7", "2002:c000:201::1"),
+    ],
+)
+def test_by_default_only_proxies_with_internal_addresses_are_believed(peer, forwarded, client):
+    assert visitor(peer, forwarded) == visitor(client)
 
 
 @pytest.mark.parametrize(

@@ -133,7 +133,7 @@ def test_a_private_model_opens_only_to_a_fresh_field(shop, client, monkeypatch):
     assert listed(client, field, "oak") == {"Oak Desk": "1"}
     scope = scope_of(field)
     assert [pick(client, scope, title) for title in ("Oak Desk", "Oak Bed")] == [204, 404]
-    assert ask(client, scope, "oak")["Cache-Control"] == "no-store"
+    assert ask(client, scope, "oak")["Cache-Control"] == "private, no-store"
     assert client.get("/api/v1/suggestions/", {"q": "oak", "scope": scope}).status_code == 403
     lookup_part, _, signature = scope.split(":")
     for other in ("", public.scope("staff"), f"{lookup_part}:{signature}", scope[:-1]):

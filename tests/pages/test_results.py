@@ -89,10 +89,10 @@ def test_when_nothing_can_be_suggested_the_pages_say_so_and_keep_their_box(clien
     assert 'href="/search/?q=tea"' in response.text
 
 
-def test_pages_need_no_login_no_cookie_and_none_of_the_bundled_templates(client, settings):
+def test_public_pages_need_no_login_no_cookie_and_none_of_the_bundled_templates(client, settings):
     settings.TEMPLATES = [{"BACKEND": settings.TEMPLATES[0]["BACKEND"], "APP_DIRS": True}]
     login = "django.contrib.auth.middleware.LoginRequiredMiddleware"
-    settings.MIDDLEWARE = [*settings.MIDDLEWARE, login]
+    settings.MIDDLEWARE, settings.AUTOCOMPLETE_PUBLIC = [*settings.MIDDLEWARE, login], True
     Title.objects.create(title="Tea")
     for path in ["/", "/search/?q=tea", "/opensearch.xml"]:
         response = client.get(path)

@@ -127,7 +127,7 @@ def test_a_scope_opens_it_and_nothing_is_kept(secret, get, shown, from_either_st
     from_either_store()
     scope = public.scope("staff")
     assert shown("sal", scope=scope) == ["Salary List", "Salary Guide"]
-    assert get(q="sal", scope=scope)["Cache-Control"] == "no-store"
+    assert get(q="sal", scope=scope)["Cache-Control"] == "private, no-store"
     assert get(q="sal", collection="staff").status_code == 404 and shown("sal") == []
 
 

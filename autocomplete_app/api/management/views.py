@@ -52,11 +52,6 @@ class TokenView(IsolatedView):
         if request.successful_authenticator is None:
             raise exceptions.NotAuthenticated
 
-    def finalize_response(self, *args: Any, **kwargs: Any) -> Response:
-        response = super().finalize_response(*args, **kwargs)
-        response["Cache-Control"] = "private, no-store"  # Whatever cache the site puts in front.
-        return response
-
     def body(self) -> Any:
         # DRF takes a chunked body for an empty one, and a PATCH would then silently do nothing.
         if self.request.stream is None:

@@ -21,7 +21,7 @@ from .shapes import (
 _ERRORS = {
     400: "A value is wrong or past a limit.",
     401: "The token is missing or not valid.",
-    403: "A permission is lacking, the page's origin is not allowed, or the scope is not valid.",
+    403: "A login or permission is lacking, the origin is not allowed, or the scope is not valid.",
     404: "Nothing has this id, or no public collection has this name.",
     409: "It conflicts with what is stored.",
     411: "The body came in chunks, without a `Content-Length`.",

@@ -3,15 +3,15 @@
 from importlib.resources import files
 
 from django.contrib.auth.decorators import login_not_required
-from django.db.transaction import non_atomic_requests
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.urls import URLPattern, path, reverse
+from django.urls import path, reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
-from ...pages.base import View
+from ...db import non_atomic_requests
+from ...pages.base import public_page
 from .routes import document
 
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
@@ -23,16 +23,23 @@ _ASSETS = {
 }
 
 
+@public_page
+@require_safe
 def schema(request: HttpRequest) -> HttpResponse:
     return JsonResponse(document(reverse("autocomplete:home")))
 
 
+@public_page
+@require_safe
 def docs(request: HttpRequest) -> HttpResponse:
     response = render(request, "autocomplete/api_docs.html")
     response["Content-Security-Policy"] = _POLICY
     return response
 
 
+@login_not_required
+@non_atomic_requests
+@require_safe
 @gzip_page
 @cache_control(public=True, max_age=3600)
 def asset(request: HttpRequest, name: str) -> HttpResponse:
@@ -41,14 +48,8 @@ def asset(request: HttpRequest, name: str) -> HttpResponse:
     return HttpResponse((folder / name).read_bytes(), f"{media_type}; charset=utf-8")
 
 
-def _open(route: str, view: View, label: str, **arguments: str) -> URLPattern:
-    return path(
-        route, login_not_required(non_atomic_requests(require_safe(view))), arguments, label
-    )
-
-
 urlpatterns = [
-    _open("api/v1/schema/", schema, "schema"),
-    _open("api/v1/docs/", docs, "docs"),
-    *(_open(f"api/v1/docs/{name}", asset, "docs-asset", name=name) for name in _ASSETS),
+    path("api/v1/schema/", schema, name="schema"),
+    path("api/v1/docs/", docs, name="docs"),
+    *(path(f"api/v1/docs/{name}", asset, {"name": name}, "docs-asset") for name in _ASSETS),
 ]
