@@ -30,7 +30,8 @@ class AutocompleteConfig(AppConfig):
         """Connect the parts. It starts no thread and asks no server."""
         from . import checks, db, mirror
         from .engine import engine
-        from .models import rules_changed, titles_changed
+        from .learning.moves import on_titles_moved
+        from .models import rules_changed, titles_changed, titles_moved
         from .moderation.group import create_group
 
         def start_afresh(setting: str = "", **kwargs: Any) -> None:
@@ -41,6 +42,7 @@ class AutocompleteConfig(AppConfig):
         checks.register_all()
         mirror.connect()
         titles_changed.connect(engine.on_titles_changed)
+        titles_moved.connect(on_titles_moved)
         rules_changed.connect(engine.on_rules_changed)
         post_migrate.connect(create_group)
         # A site's tests change settings, and empty the tables between one test and the next.

@@ -136,7 +136,7 @@ def register(
     tags: str | Callable[[M], object] | None = None,
     data: str | Callable[[M], object] | Mapping[str, str | Callable[[M], object]] | None = None,
     collection: str | Callable[[M], object] = "",
-    private: bool = False,
+    private: bool | None = None,
     language: str = "",
     key: str = "pk",
     log_scale: bool = False,
@@ -154,8 +154,9 @@ def register(
 
     `data` may also map each entry to a path or function. `collection` is a name, and a model can
     be registered once for each name. Or it is a function, which gives each row's collection.
-    With `private`, the titles are only ever in private collections. `language` is active while
-    rows are read, in place of `LANGUAGE_CODE`.
+    With `private`, the titles are only ever in private collections, by default one that is named
+    after the model, as `shop.product`. Once a collection has been private, a function creates
+    others only if `private` is given. `language` is active while rows are read.
     """
     from . import mirror
 

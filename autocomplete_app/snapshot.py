@@ -14,7 +14,7 @@ from .blocking.matcher import Matcher
 from .index import layout, rules_copy
 from .index.entries import FORMAT, Record
 from .index.partition import Partition
-from .models import Change, Collection, Pin, Title, active_rules, stored_synonyms
+from .models import Change, Collection, DeletedCollection, Pin, Title, active_rules, stored_synonyms
 from .models.outbox import Versions
 from .models.records import scored_rows
 from .text.folding import fold
@@ -36,11 +36,14 @@ class Rules:
     synonyms: dict[str, Synonyms]
     # The collections that need no scope.
     public: frozenset[str]
+    # When a collection of each name was last deleted, in Unix seconds.
+    deleted: dict[str, float]
 
     @classmethod
     def read(cls, version: int) -> "Rules":
         public = Collection.objects.filter(private=False).values_list("name", flat=True)
-        return cls.compile(version, active_rules(), stored_synonyms(), public)
+        deleted = dict(DeletedCollection.objects.values_list("name", "deleted_at"))
+        return cls.compile(version, active_rules(), stored_synonyms(), public, deleted)
 
     @classmethod
     def compile(
@@ -49,11 +52,11 @@ class Rules:
         rows: list[dict[str, Any]],
         synonyms: dict[str, Synonyms] | None = None,
         public: Iterable[str] = (),
+        deleted: dict[str, float] | None = None,
     ) -> "Rules":
         valid_until = min((row["expires"] for row in rows if row["expires"]), default=math.inf)
-        return cls(
-            version, rows, Matcher(rows), valid_until, synonyms or {}, frozenset(["", *public])
-        )
+        names = frozenset(["", *public])
+        return cls(version, rows, Matcher(rows), valid_until, synonyms or {}, names, deleted or {})
 
 
 @dataclass(frozen=True)
@@ -150,7 +153,8 @@ class Snapshot:
         label = f"{self.rules.version}:{len(self.rules.rows)}:{self.generation}"
         if label == rules_copy.label():
             return False
-        rules = {name: getattr(self.rules, name) for name in ("version", "rows", "synonyms")}
+        copied = ("version", "rows", "synonyms", "deleted")
+        rules = {name: getattr(self.rules, name) for name in copied}
         rules["public"] = sorted(self.rules.public)
         index = {"generation": self.generation, "bounds": self.bounds}
         rules_copy.store(label, {"rules": rules, "index": index})

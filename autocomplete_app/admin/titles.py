@@ -18,7 +18,7 @@ from django.views.decorators.http import require_POST
 from .. import mirror
 from ..engine import engine
 from ..learning.picks import having_learned
-from ..models import BlockRule, Report, Title
+from ..models import BlockRule, Collection, Report, Title
 from ..models.title import OWNER_FIELDS
 from ..moderation import title_search
 from ..moderation.titles import caught_data, reset_picks
@@ -32,6 +32,8 @@ _IDENTITY = ("source", "key", "collection")
 
 
 class TitleForm(EditForm):
+    may_change_collections = False
+
     class Meta:
         field_classes = {"data": DataField}
         widgets = {
@@ -40,7 +42,11 @@ class TitleForm(EditForm):
         }
 
     def clean(self) -> dict[str, Any]:
-        values = super().clean()
+        values, home = super().clean(), self.instance.collection
+        leaves = self.instance.pk and home != values.get("collection", home)
+        if leaves and not self.may_change_collections and Collection.objects.is_private(home):
+            cause = gettext("Your account may not move a title out of a private collection.")
+            self.add_error("collection", cause)
         # Django skips the constraint, because the source is not in the form.
         own = {name: values.get(name, getattr(self.instance, name)) for name in _IDENTITY}
         others = Title.objects.filter(key__gt="", **own).exclude(pk=self.instance.pk)
@@ -74,6 +80,11 @@ class TitleAdmin(switcher.SwitcherMixin, switcher.MenuMixin, UploadMixin, Histor
 
     def has_allow_permission(self, request: HttpRequest) -> bool:
         return may(request, "add_blockrule")
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, *args, **kwargs)
+        form.may_change_collections = may(request, "change_collection")
+        return form
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(require_POST(self.allow_view))

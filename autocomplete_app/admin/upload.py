@@ -34,6 +34,7 @@ from ..files.merging import MAX_QUEUED
 from ..files.summary import Reading
 from ..files.turns import Interrupted
 from ..models import Collection, Title, Upload
+from .base import may
 from .switcher import ALL, has_several, preferred
 from .upload_form import UploadForm, too_large
 
@@ -90,6 +91,7 @@ class UploadMixin(_Base):
             *data,
             owner=request.user.pk,
             may_replace=may_replace,
+            may_create=may(request, "add_collection"),
             collection=preferred(request).replace(ALL, ""),
         )
 
@@ -190,7 +192,7 @@ class UploadMixin(_Base):
     def _to_list(self, request: HttpRequest) -> HttpResponse:
         """A file's rows may name any collection, unless the form named one."""
         address = reverse(f"{self.admin_site.name}:autocomplete_app_title_changelist")
-        name = request.POST.get("collection", "").strip()
+        name = (request.POST.get("new_collection") or request.POST.get("collection", "")).strip()
         shown = name if name and Collection.objects.filter(name=name).exists() else ALL
         return redirect(f"{address}?collection={shown}" if has_several() else address)
 
@@ -214,6 +216,9 @@ class _NotAsPreviewed(Exception):
 
 
 def _require_rights(request: HttpRequest, summary: files.Summary) -> None:
+    if summary.new_collections and not may(request, "add_collection"):
+        cause = _("There is no collection “%s”, and your account may not add one.")
+        raise files.BadFile(cause % min(summary.new_collections))
     for count, permission in ((summary.pins, "add_pin"), (summary.exceptions, "add_blockrule")):
-        if count and not request.user.has_perm(f"autocomplete_app.{permission}"):
+        if count and not may(request, permission):
             raise files.BadFile(_("This export has pins or exceptions, which you may not add."))

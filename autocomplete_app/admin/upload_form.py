@@ -21,6 +21,7 @@ from ..files.options import (
 )
 from ..files.summary import Reading
 from ..models import Collection, Title, Upload
+from . import switcher
 
 # A small packed file can hold far more than a web request should work through.
 MAX_UNPACKED_BYTES = 10 * MAX_UPLOAD_BYTES
@@ -56,10 +57,14 @@ _FORMATS = [
 _DECIMALS = [("", _("As the file shows")), (".", _("Point: 1,234.5")), (",", _("Comma: 1.234,5"))]
 # What to do in the field that settles a refusal.
 _ADVICE = {
+    "access": _("To create the collection, choose Private or Public."),
+    "collection": _("Choose a collection. For the default one, set Access to Public."),
+    "published": _("If that column does not say who sees a row, choose None."),
     "encoding": _("Choose the encoding in which the file was saved."),
     "format": _("If the file is a plain list, choose that here."),
     "decimal": _("Choose the file’s decimal mark."),
 }
+_FIELDS = {"access": "private", "published": "column_published"}
 # A menu's value that leaves its field out.
 _NO_COLUMN = "(none)"
 _MAX_MENU = 500
@@ -97,17 +102,18 @@ class UploadForm(forms.Form):
         widget=forms.TextInput({"placeholder": DEFAULT_SOURCE, "list": "upload-sources"}),
         help_text=_("A name for this set of titles. A later file with the same name updates them."),
     )
-    collection = forms.CharField(
-        label=_("Collection"),
-        required=False,
-        max_length=MAX_COLLECTION_LENGTH,
-        widget=forms.TextInput({"list": "upload-collections"}),
-        help_text=_("Leave it empty for the default one. A new name creates a collection."),
+    # The importer checks the name, so that a page from before a deletion gets its message too.
+    collection = forms.CharField(label=_("Collection"), required=False, widget=forms.Select)
+    new_collection = forms.CharField(
+        label=_("Or a new collection"), required=False, max_length=MAX_COLLECTION_LENGTH
     )
-    private = forms.BooleanField(
-        label=_("The collection is private"),
+    private = forms.TypedChoiceField(
+        label=_("Access"),
         required=False,
-        help_text=_("A new one is created so, and a public one is refused."),
+        choices=[("", _("As the collection has it")), ("on", _("Private")), ("off", _("Public"))],
+        coerce="on".__eq__,
+        empty_value=None,
+        help_text=_("A new collection is created so. Private also refuses a public one."),
     )
     replace = forms.BooleanField(
         label=_("Remove this source’s titles that the file lacks"), required=False
@@ -121,8 +127,12 @@ class UploadForm(forms.Form):
     format = forms.ChoiceField(label=_("Format"), required=False, choices=_FORMATS)
     decimal = forms.ChoiceField(label=_("Decimal mark"), required=False, choices=_DECIMALS)
 
-    def __init__(self, *data: Any, owner: object, may_replace: bool, collection: str = "") -> None:
+    def __init__(
+        self, *data: Any, owner: object, may_replace: bool, may_create: bool, collection: str = ""
+    ) -> None:
         super().__init__(*data)
+        if not (may_create or self["new_collection"].data):
+            del self.fields["new_collection"]
         self.initial["collection"] = collection
         self.owner = str(owner)
         self.upload: Upload | None = None
@@ -134,9 +144,12 @@ class UploadForm(forms.Form):
             )
         self.needs_columns = False
         self.menus: list[forms.BoundField] = []
-        self.collections = list(Collection.objects.values_list("name", flat=True))
+        offered = dict(switcher.choices(_("(default), or where the file or its source says")))
         collection = self["collection"].value() or ""
-        self.sources = sources.log_scales(collection if collection in self.collections else "")
+        self.sources = sources.log_scales(collection if collection in offered else "")
+        # A choice stays in the menu, or the next preview would be for the default collection.
+        offered.setdefault(collection, collection)
+        self.fields["collection"].widget.choices = [*offered.items()]
         self.initial["log_scale"] = self.sources.get(DEFAULT_SOURCE)
         self.fields["replace"].disabled = not may_replace
         self.fields["file"].widget.attrs |= {
@@ -145,6 +158,12 @@ class UploadForm(forms.Form):
         }
 
     def clean(self) -> None:
+        if new := self.cleaned_data.pop("new_collection", ""):
+            self.cleaned_data["collection"] = new
+            if self.cleaned_data.get("private") is None and Collection.objects.missing([new]):
+                unsaid = _("Nothing says whether the new collection is public or private.")
+                self.add_error(None, Collection.objects.refusal(new, None) or unsaid)
+                self.add_error("private", _ADVICE["access"])
         values = dict(self.cleaned_data)
         file, held = values.pop("file", None), values.pop("held", None)
         if file and file.size > MAX_UPLOAD_BYTES:
@@ -212,7 +231,7 @@ class UploadForm(forms.Form):
         self.add_error(None, error.cause)
         for option in error.options:
             if option in _ADVICE:
-                self.add_error(option, _ADVICE[option])
+                self.add_error(_FIELDS.get(option, option), _ADVICE[option])
         self.needs_columns = "columns" in error.options
         self.offer(Reading(names=dict.fromkeys(error.names)))
 

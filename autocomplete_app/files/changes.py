@@ -17,6 +17,7 @@ from .staging import (
     CHANGES,
     GONE,
     HAS_NAMESAKE,
+    HIDDEN,
     IS_IN_REACH,
     IS_LEFT_OVER,
     IS_NEW,
@@ -29,6 +30,7 @@ from .staging import (
 # In the order in which they are given: what is hardest to take back comes first.
 KINDS = {
     "removed": gettext_lazy("Removed, with their picks"),
+    "hidden": gettext_lazy("Hidden, as public copies of private titles"),
     "withdrawn": gettext_lazy("Withdrawn until they are published again"),
     "updated": gettext_lazy("Updated"),
     "similar": gettext_lazy("Added beside a title of the same name"),
@@ -59,12 +61,13 @@ def _shown(field: str, value: Any) -> str:
 
 def changes(staged: Staged) -> Iterator[Change]:
     """Every change of the plan. A `similar` row is also given as `added`."""
-    for title, detail, key, collection in staged.stream(
-        f'SELECT t.title, t.detail, t."key", t.collection FROM {GONE} g CROSS JOIN {TITLES} t'
-        " WHERE t.id = g.id ORDER BY t.id"
-    ):
-        texts: Iterable[str] = (key and f"key: {key}", collection and f"collection: {collection}")
-        yield Change("removed", None, named(title, detail), "; ".join(filter(None, texts)))
+    for kind, table in (("removed", GONE), ("hidden", HIDDEN)):
+        for title, detail, key, place in staged.stream(
+            f'SELECT t.title, t.detail, t."key", t.collection FROM {table} g CROSS JOIN {TITLES} t'
+            " WHERE t.id = g.id ORDER BY t.id"
+        ):
+            texts: Iterable[str] = (key and f"key: {key}", place and f"collection: {place}")
+            yield Change(kind, None, named(title, detail), "; ".join(filter(None, texts)))
     yield from _updated(staged)
     yield from similar(staged)
     fields = staged.present("title", "detail", *OWNER_FIELDS[2:])[1:]
@@ -128,6 +131,7 @@ def _skipped(staged: Staged) -> Iterator[Change]:
     reasons = {
         "untitled": _("no title"),
         "totals": _("only adds up the others"),
+        "moved": _("its title was moved to a private collection"),
         "mirrored": _("its model decides this title"),
     }
     same, other = _("repeats line %d"), _("line %d is used instead")

@@ -1,37 +1,100 @@
 """The collections that an import writes to."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 from django.utils.translation import gettext as _
 
-from ..models import Collection
+from ..models import Collection, DeletedCollection, SourceCollection, Title
 from .errors import BadFile, quote
-from .options import Options
-from .staging import STAGE, TITLES, Staged
+from .options import DEFAULT_SOURCE, Options
+from .staging import COLLECTIONS, STAGE, TITLES, Staged, batches
+from .summary import Summary
 
 # A file with this share of its rows among the stored titles is their file again.
 _SAME_LIST = 0.9
 
 
-def missing(staged: Staged, options: Options) -> dict[str, bool]:
-    """Those to create, and whether each is private. Refuses private rows for a public one."""
-    wanted = {options.collection: options.private}
+def home_of(source: str, private: bool | None = None) -> str:
+    """Where a source's rows go if nothing names a collection. Raises `BadFile` where unsure.
+
+    That is the default collection, unless the source has gone into a private one.
+    """
+    places = SourceCollection.objects.filter(source=source).values_list("collection", flat=True)
+    if private is False or not source.startswith(Title.IMPORT_PREFIX):
+        return ""
+    existing = Collection.objects.filter(name__in=places, private=True).first()
+    closed = existing or DeletedCollection.objects.filter(name__in=places, was_private=True).first()
+    if not closed:
+        return ""
+    # The default source gathers unrelated files, so its last place says nothing about this one.
+    if existing and places.count() == 1 and source != Title.IMPORT_PREFIX + DEFAULT_SOURCE:
+        return existing.name
+    cause = _(
+        "The source %(source)s has gone into the private collection %(name)s,"
+        " so say where these titles go."
+    )
+    facts = {"source": quote(source.removeprefix(Title.IMPORT_PREFIX)), "name": quote(closed.name)}
+    raise BadFile(cause % facts, None, "collection")
+
+
+def likely_home_of(source: str, private: bool | None = None) -> str:
+    """`home_of` for what publishes nothing, and so need not be sure."""
+    with suppress(BadFile):
+        return home_of(source, private)
+    return ""
+
+
+def send_home(staged: Staged, options: Options) -> Options:
+    """Put a file that names no collection where its source went."""
+    if not staged.fields or staged.is_export or options.collection:
+        return options
+    if "collection" in staged.fields and staged.exists(f"{STAGE} WHERE collection > ''"):
+        return options
+    if home := home_of(staged.source, options.private):
+        staged.cursor.execute(f"UPDATE {STAGE} SET collection = %s", [home])
+        staged.fields.add("collection")
+    return replace(options, collection=home)
+
+
+def plan(staged: Staged, options: Options, summary: Summary) -> None:
+    """Find the collections, and which are new. Refuses what could publish private rows."""
+    told = {options.collection: options.private}
     if "collection" in staged.fields:
-        rows = staged.run(f"SELECT collection, count(private) FROM {STAGE} GROUP BY collection")
-        wanted = {name: options.private or bool(count) for name, count in rows}
+        told = {}
+        # Only an export's rows say whether they are private.
+        for name, private in staged.run(f"SELECT DISTINCT collection, private FROM {STAGE}"):
+            said = (options.private, private, told.get(name))
+            told[name] = max((bool(one) for one in said if one is not None), default=None)
     stored = {"": False, **dict(Collection.objects.values_list("name", "private"))}
-    for name in sorted(wanted.keys() & stored.keys()):
-        if wanted[name] and not stored[name]:
+    for name, private in sorted(told.items()):
+        if name not in stored:
+            if refusal := Collection.objects.refusal(name, private):
+                raise BadFile(refusal, None, *["access"] * (private is None))
+            summary.new_collections[name] = bool(private)
+        elif private and not stored[name]:
             cause = _(
                 "These titles are private, but the collection %s is public."
                 " Make it private first, or name another."
             )
             default = _("The default collection cannot be private. Name another.")
             raise BadFile(cause % quote(name) if name else default)
-    return {name: wanted[name] for name in sorted(wanted.keys() - stored.keys())}
+        summary.collections[name] = stored.get(name, bool(private))
+    for batch in batches(summary.collections.items()):
+        staged.insert(COLLECTIONS, [{"name": name, "private": private} for name, private in batch])
 
 
-def create(new: dict[str, bool]) -> None:
-    for private in (True, False):
+def create(staged: Staged, summary: Summary) -> None:
+    """Create the new collections, and remember where the sources went."""
+    new = summary.new_collections
+    for private in (False, True):
         Collection.objects.ensure((name for name in new if new[name] == private), private=private)
+    if staged.is_export:
+        SourceCollection.objects.note(
+            staged.run(f"SELECT DISTINCT source, collection FROM {STAGE}")
+        )
+    else:
+        SourceCollection.objects.note((staged.source, name) for name in summary.collections)
 
 
 def were_ignored(staged: Staged) -> bool:

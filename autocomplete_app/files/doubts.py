@@ -8,7 +8,7 @@ from itertools import takewhile
 from django.utils.translation import gettext as _
 
 from . import changes, sources
-from .columns import EXTRA_FIELDS
+from .columns import EXTRA_FIELDS, words
 from .errors import quote
 from .options import Options
 from .reader import Reader
@@ -52,7 +52,8 @@ def note_extras(reader: Reader, summary: Summary) -> None:
     """Columns with a field's name, whose values were taken for another program's."""
     decided = {*reader.options.columns, *reader.reading.columns}
     for name in reader.reading.ignored:
-        if (field := name.strip().lower()) in EXTRA_FIELDS and field not in decided:
+        field = "collection" if words(name) == "collection" else name.strip().lower()
+        if field in EXTRA_FIELDS and field not in decided:
             text = _("%(column)s may mean something else. To use it: --column %(flag)s.")
             text %= {"column": quote(name), "flag": f"{field}={name.strip()}"}
             if field == "collection" and not reader.options.collection:

@@ -11,12 +11,17 @@ from ..models import Collection
 from ..models.validators import validate_collection
 
 _FLAGS = {
+    "access": gettext_lazy("To create it, pass --public or --private."),
+    "collection": gettext_lazy(
+        "Pass --collection NAME, or --public for the default collection, or another --source."
+    ),
     "columns": gettext_lazy(
         "Name a field's column with --column, as in --column title=Name or --column title=1."
     ),
     "decimal": gettext_lazy("Pass --decimal . or --decimal , to say which is the decimal mark."),
     "encoding": gettext_lazy("Pass the file's --encoding, such as cp1252 or utf-16."),
     "ignore": gettext_lazy("To leave a field out, name no column for it, as in --column tags=."),
+    "published": gettext_lazy("If it does not say who sees a row, pass --column published=."),
     "format": gettext_lazy("If it is a plain list, pass --format text."),
 }
 
@@ -58,7 +63,10 @@ def bad_field(field: str, title: object, reason: str, line: int, *options: str) 
     return BadFile(_("The %(field)s of %(title)s: %(reason)s") % facts, line, *options)
 
 
+def printable(value: object) -> str:
+    """The beginning of a file's text, safe to print and to store."""
+    return "".join(char if char.isprintable() else " " for char in str(value)[:100])
+
+
 def quote(value: object) -> str:
-    """A file's text, made short and safe to print in a message."""
-    text = "".join(char if char.isprintable() else " " for char in str(value)[:100])
-    return f"“{Truncator(text).chars(60)}”"
+    return f"“{Truncator(printable(value)).chars(60)}”"

@@ -1,12 +1,13 @@
 """The columns `tags`, `data` and `collection`.
 
 Other programs' files have columns of these names too, with other meanings. Unless it is chosen,
-such a column is used only if its values look as ours do.
+such a column is used only if its values look as ours do. A `collection` decides who sees a row,
+so it is judged by the whole file, and always used once a collection has been private.
 """
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -19,7 +20,8 @@ from .cells import is_empty
 from .guesses import is_text
 from .texts import SHEET_ERROR, text_of, tidy
 
-_SLUG = re.compile(r"[a-z0-9_.-]*[a-z][a-z0-9_.-]*")
+# With so many more names than other values, a column is ours whatever follows.
+_SURE_LEAD = 200
 _LIST_OF_TEXTS = re.compile(r'\s*\[\s*["\]]')
 # The words of columns that only Shopify and WooCommerce write.
 _SHOP_COLUMNS = {"handle", "url handle", "variant sku", "visibility in catalog", "regular price"}
@@ -42,33 +44,38 @@ def _is_object(cell: object) -> bool:
     return isinstance(cell, dict) or (isinstance(cell, str) and cell.lstrip().startswith("{"))
 
 
-def _is_slug(cell: object) -> bool:
-    return isinstance(cell, str) and bool(_SLUG.fullmatch(cell.strip()))
-
-
 # Whether a cell can be the field's, where the first rows do not settle it.
-FITS: dict[str, Callable[[object], bool]] = {
-    "tags": _may_be_tags,
-    "data": _is_object,
-    "collection": _is_slug,
-}
+FITS: dict[str, Callable[[object], bool]] = {"tags": _may_be_tags, "data": _is_object}
+
+
+def is_a_shops(name: str, columns: Sequence[str]) -> bool:
+    """Shopify and WooCommerce write their own with a capital letter."""
+    return name != name.strip().lower() and not _SHOP_COLUMNS.isdisjoint(columns)
 
 
 def is_ours(field: str, name: str, cells: Sequence[object], columns: Sequence[str]) -> bool:
     """Whether a column fills the field of its name. `cells` are its first that are not empty."""
-    if name != field and _SHOP_COLUMNS.intersection(columns):
+    if is_a_shops(name, columns):
         return False
     if field == "tags":
         has_bars = any(isinstance(cell, list) or "|" in str(cell) for cell in cells)
         return all(map(_may_be_tags, cells)) and (has_bars or not any(map(_is_comma_list, cells)))
-    mostly_fit = 2 * sum(map(FITS[field], cells)) >= len(cells)
-    if field == "data":
-        return mostly_fit
-    names = {str(cell).strip() for cell in cells}
-    stored = Collection.objects.filter(name__in=[*filter(COLLECTION_NAME.fullmatch, names)])
-    if name == field:
-        return mostly_fit or stored.exists()
-    return stored.filter(private=True).exists() or 0 < len(names) == stored.count()
+    return 2 * sum(map(_is_object, cells)) >= len(cells)
+
+
+def names_collections(name: str, cells: Iterable[object]) -> bool:
+    """Whether a column called `collection` is ours. `cells` are all its own, read when needed."""
+    if Collection.objects.any_was_private():
+        return True
+    stored = {stored.lower() for stored in Collection.objects.values_list("name", flat=True)}
+    lead = 0
+    for text in (str(cell).strip() for cell in cells if not is_empty(cell)):
+        if text.lower() in stored:
+            return True
+        lead += 1 if COLLECTION_NAME.fullmatch(text) and not text.isdigit() else -1
+        if name.islower() and lead >= _SURE_LEAD:
+            break
+    return name.islower() and lead >= 0
 
 
 def tags_of(cell: object, *, exported: bool) -> str:

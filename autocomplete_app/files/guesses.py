@@ -16,18 +16,6 @@ _NEXT_ADDRESS = re.compile(r"[,|]\s+|[,|](?=https?://|/)")
 # What WooCommerce calls a type says how a product is sold, and is no category.
 SHOP_TYPES = re.compile(r"(?:simple|variable|variation|grouped|external)(?:, \w+)*")
 
-_YES, _NO = {"1", "true", "yes", "y"}, {"0", "-1", "false", "no", "n"}
-_UNLISTED = {
-    *("draft", "auto-draft", "archived", "pending", "future", "trash", "deleted"),
-    *("private", "hidden", "unlisted", "unpublished", "inactive", "disabled"),
-    *("catalog", "not visible individually"),  # In a shop's listings, but not in its search.
-}
-_SHOWS = re.compile(r"(?:is )?(?:published|active|enabled|visible|public)|product online")
-_HIDES = re.compile(r"(?:is )?(?:draft|hidden|private|archived|deleted|unpublished)")
-_STATUS = re.compile(
-    r"(?:post |product |publication )?status|(?:catalog )?visibility(?: in catalog)?"
-)
-
 
 def _parts(cell: object) -> list[object]:
     return list(cell) if isinstance(cell, list | tuple) else [cell]
@@ -51,13 +39,6 @@ def first_image(cell: object) -> object:
     if isinstance(first, dict):
         return first.get("src") or first.get("url") or first
     return _NEXT_ADDRESS.split(first)[0] if type(first) is str else first
-
-
-def unpublishing_values(name: str) -> set[str]:
-    """What, in a column of these words, says that a row is not for visitors."""
-    if _HIDES.fullmatch(name):
-        return _YES
-    return _UNLISTED if _STATUS.fullmatch(name) else _NO | _UNLISTED
 
 
 def _is_link(cell: object) -> bool:
@@ -151,11 +132,4 @@ GUESSES = (
         r"keywords?|brands?|vendor|manufacturer|authors?|artists?|categories"
         r"|(?:variant )?sku|mpn|part (?:no|number)",
     ),
-    # A book's `Published` may be a year, and then 0 stands for an unknown one.
-    Guess(
-        "published",
-        f"{_SHOWS.pattern}|{_HIDES.pattern}",
-        together=lambda cells: not any(str(c).isdecimal() and len(str(c)) > 1 for c in cells),
-    ),
-    Guess("published", _STATUS.pattern),
 )

@@ -16,9 +16,19 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from ..db import atomic
-from ..models import State, Title
+from ..models import Collection, State, Title
 from ..moderation import history
-from . import collections, doubts, duplicates, merging, planning, sources, staging, turns
+from . import (
+    collections,
+    doubts,
+    duplicates,
+    merging,
+    planning,
+    sources,
+    staging,
+    turns,
+    visibility,
+)
 from .changes import Change, changes
 from .documents import rows_of
 from .errors import BadFile
@@ -96,6 +106,8 @@ def _import_file(
     options, name = given, caller.name
     source = Title.IMPORT_PREFIX + given.source_name
     memory = sources.remembered(source, given.collection)
+    if not (memory.pk or given.collection):
+        memory = sources.remembered(source, collections.likely_home_of(source, given.private))
     misjudged: set[str] = set()
     with _on_disk(file) as path:
         while True:
@@ -121,6 +133,7 @@ def _import(reader: Reader, summary: Summary, caller: _Caller) -> Summary:
             staged.add(batch)
             if caller.progress:
                 caller.progress(*reader.position())
+        visibility.follow_parents(staged)
         duplicates.drop(staged)
         if "key" in reader.reading.guessed and duplicates.share_a_key(staged):
             raise Misjudged(reader.reading.columns["key"][0])
@@ -136,7 +149,8 @@ def _is_older_file(staged: Staged, reader: Reader) -> bool:
     is_unasked = "collection" in reader.reading.guessed and not reader.options.collection
     # Those versions remembered nothing of a source.
     is_older = is_unasked and not sources.remembered(staged.source).pk
-    return is_older and not reader.options.private and collections.were_ignored(staged)
+    may_be_private = reader.options.private or Collection.objects.any_was_private()
+    return is_older and not may_be_private and collections.were_ignored(staged)
 
 
 def store_rows(
@@ -146,7 +160,7 @@ def store_rows(
     replace: bool = False,
     log_scale: bool = False,
     collection: str = "",
-    private: bool = False,
+    private: bool | None = None,
 ) -> Summary:
     """Import dicts with a file's column names. An error's line is the row's number."""
     options = Options(
@@ -194,6 +208,7 @@ def _store(
     if options.replace:
         staged = planning.only_source(staged)
     summary.source = "" if staged.is_export and not options.replace else staged.source
+    options = collections.send_home(staged, options)
     summary.collection = options.collection
     if options.dry_run:
         _plan(staged, options, summary, caller)
@@ -220,7 +235,7 @@ def _store(
 
 
 def _plan(staged: Staged, options: Options, summary: Summary, caller: _Caller) -> None:
-    summary.new_collections = collections.missing(staged, options)
+    collections.plan(staged, options, summary)
     planning.plan(staged, summary, replacing=options.replace)
     summary.warnings += doubts.about_plan(staged, summary, options)
     if caller.report:
@@ -233,7 +248,7 @@ def _write(
 ) -> Iterator[None]:
     if caller.approve:
         caller.approve(summary)
-    collections.create(summary.new_collections)
+    collections.create(staged, summary)
     if not staged.fields:
         return
     yield from merging.steps(staged, summary, in_turns=in_turns)

@@ -1,16 +1,16 @@
 """Which of a file's columns fills which field, by their names and their first values."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from html import unescape
 
 from django.utils.translation import gettext as _
 
-from . import extras
+from . import extras, visibility
 from .cells import is_empty
 from .columns import EXPORT_NAMES, EXTRA_FIELDS, Chosen, Header, plain, shares_columns, words
 from .errors import BadFile
-from .guesses import GUESSES, SHOP_TYPES, first_image, last_category, unpublishing_values
+from .guesses import GUESSES, SHOP_TYPES, first_image, last_category
 from .options import ENTRY, JOINED_FIELDS, is_entry
 
 # The first cells of each column that are not empty.
@@ -18,6 +18,8 @@ Sample = Mapping[str, Sequence[object]]
 
 # Each column that is watched can have the file read once more.
 _MAX_WATCHED = 20
+# In `dumpdata` of our own titles, one that has left its source.
+_DUMPED_ABSENT = "fields.absent"
 _CONVERSIONS: dict[tuple[str, str], Callable[[object], object]] = {
     ("category", "categories"): last_category,
     ("category", "product category"): last_category,
@@ -37,12 +39,17 @@ class Misjudged(Exception):
 @lru_cache(maxsize=4096)
 def may_matter(name: str) -> bool:
     """Whether a column of this name can fill a field without being chosen."""
-    is_guessed = is_entry(name) or any(guess.is_named(words(name)) for guess in GUESSES)
+    own = words(name)
+    is_guessed = is_entry(name) or any(guess.is_named(own) for guess in GUESSES)
+    is_guessed |= visibility.is_named(own) or own == "collection" or name == _DUMPED_ABSENT
     return is_guessed or plain(name) in EXPORT_NAMES or bool(Header.of([name], {}).claims)
 
 
 class Layout:
-    """Without a `sample`, only names count. `misjudged` columns are not judged by it again."""
+    """Without a `sample`, only names count. `misjudged` columns are not judged by it again.
+
+    `names_collections` judges a column that is called `collection`, by all its values.
+    """
 
     def __init__(
         self,
@@ -51,6 +58,7 @@ class Layout:
         sample: Sample | None,
         misjudged: Collection[str],
         line: int,
+        names_collections: Callable[[str], bool],
     ) -> None:
         self.names, self._sample, self._misjudged = names, sample, misjudged
         self._words = [name and words(name) for name in names]
@@ -71,6 +79,8 @@ class Layout:
             at = self._words.index("keywords")
             self.positions |= {"keywords": [at]} if self._is_free(at, "keywords") else {}
         self._add_extras(chosen)
+        self._add_collection(chosen, names_collections)
+        self._add_visibility(chosen)
         self._entries = [
             (field.removeprefix(ENTRY), at)
             for field, (at, *_more) in self.positions.items()
@@ -80,9 +90,6 @@ class Layout:
             (field, at, _CONVERSIONS.get((field, self._words[at])))
             for field, (at, *_more) in self.positions.items()
             if field not in JOINED_FIELDS and not is_entry(field)
-        ]
-        self._unpublishing = [
-            (at, unpublishing_values(self._words[at])) for at in self.positions.get("published", ())
         ]
 
     def _first_cells(self, at: int) -> Sequence[object]:
@@ -148,7 +155,7 @@ class Layout:
             is_flat = is_entry(name) and "data" not in self.names
             field = name if is_flat else name.strip().lower()
             kind = "data" if is_flat else field
-            if kind not in EXTRA_FIELDS or kind in chosen or (kind == "data" and is_wrapper):
+            if kind not in extras.FITS or kind in chosen or (kind == "data" and is_wrapper):
                 continue
             if field in self.positions or field in chosen or not self._is_free(at, field):
                 continue
@@ -160,6 +167,32 @@ class Layout:
                     self._watched.append((at, extras.FITS[field]))
                 self.guessed.add(field)
             self.positions[field] = [at]
+
+    def _add_collection(self, chosen: Chosen, names_collections: Callable[[str], bool]) -> None:
+        for at, name in enumerate(self.names if "collection" not in chosen else ()):
+            if self._words[at] != "collection" or not self._is_free(at, "collection"):
+                continue
+            if self._sample is not None and not self.is_export:
+                if extras.is_a_shops(name, self._words) or not names_collections(name):
+                    continue
+                self.guessed.add("collection")
+            self.positions["collection"] = [at]
+            return
+
+    def _add_visibility(self, chosen: Chosen) -> None:
+        pairs = zip(self.names, self._words, strict=True)
+        names = ["hidden" if name == _DUMPED_ABSENT else own for name, own in pairs]
+        if "published" not in chosen and not self.is_export:
+            is_named = visibility.is_yes_or_no if self._sample is None else visibility.is_named
+            named = (at for at, name in enumerate(names) if is_named(name))
+            if free := [at for at in named if self._is_free(at, "published")]:
+                self.positions["published"] = free
+        judge = partial(visibility.verdict_for, is_chosen="published" in chosen)
+        columns = [
+            (at, self.label(at), judge(names[at], self._first_cells(at)))
+            for at in self.positions.get("published", ())
+        ]
+        self._visibility = visibility.Columns(columns, names) if columns else None
 
     def _is_free(self, at: int, field: str) -> bool:
         """Whether a guess may take this column. Keywords may share one with a key or a category."""
@@ -176,7 +209,7 @@ class Layout:
         return self.names[at] or str(at + 1)
 
     def record(self, cells: Sequence[object]) -> dict[str, object]:
-        """The row's cells by field. `unpublished` holds the cell that says so, or nothing."""
+        """The row's cells by field."""
         size = len(cells)
         for at, fits in self._watched:
             if at < size and not fits(cells[at]) and not is_empty(cells[at]):
@@ -189,10 +222,6 @@ class Layout:
             record["keywords"] = [cells[at] for at in columns if at < size]
         if self._entries:
             record["entries"] = {name: cells[at] if at < size else "" for name, at in self._entries}
-        if self._unpublishing:
-            record["unpublished"] = ", ".join(
-                f"{self.label(at)[:60]}: {str(cells[at]).strip()}"
-                for at, values in self._unpublishing
-                if at < size and str(cells[at]).strip().lstrip("'").lower() in values
-            )
+        if self._visibility:
+            record |= self._visibility.read(cells)
         return record

@@ -6,12 +6,13 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.db import OperationalError
+from django.db.backends.utils import CursorWrapper
 
 from ..db import connection, fetch
 from ..models import State, Title, enqueue
-from ..models.title import OWNER_FIELDS, UNBLOCKED, column_of
+from ..models.title import OWNER_FIELDS, UNBLOCKED, column_of, note_moves, places_of
 from . import aliases, attachments, matching
-from .staging import CHANGES, GONE, IS_NEW, MATCHES, RELISTED, STAGE, TITLES, Staged
+from .staging import CHANGES, GONE, HIDDEN, IS_NEW, MATCHES, RELISTED, STAGE, TITLES, Staged
 from .summary import Summary
 
 # Past this many changes, rebuilding the index is quicker than replaying them.
@@ -50,11 +51,12 @@ def steps(staged: Staged, summary: Summary, *, in_turns: bool) -> Iterator[None]
         Title.unqueued.filter(pk__in=gone[start : start + _DELETE_CHUNK]).only("pk").delete()
         yield
     ids = list(gone) if queued else []
+    hide = f"UPDATE {TITLES} SET hidden = TRUE WHERE id IN (SELECT id FROM {HIDDEN}){returning}"
+    ids += _ids(staged.run(hide), returning) if summary.hidden else ()
     for count, write in ((summary.updated + summary.withdrawn, _update), (summary.added, _insert)):
         with _indexes_last(staged, 0 if queued or in_turns else count):
             for among in slices if count else ():
-                write(staged, among, returning)
-                ids += [pk for (pk,) in staged.cursor.fetchall()] if queued else ()
+                ids += write(staged, among, returning)
                 yield
     for among in slices if staged.exists(RELISTED) else ():
         aliases.remember(staged, among)
@@ -102,7 +104,11 @@ def _indexes_last(staged: Staged, count: int) -> Iterator[None]:
         staged.cursor.execute(sql)
 
 
-def _update(staged: Staged, among: str, returning: str) -> None:
+def _ids(cursor: CursorWrapper, returning: str) -> list[int]:
+    return [pk for (pk,) in cursor.fetchall()] if returning else []
+
+
+def _update(staged: Staged, among: str, returning: str) -> list[int]:
     """Write the owner's fields only: picks and hiding are newer here than in any file."""
     fields = staged.present(*OWNER_FIELDS, "folded", *([] if staged.is_export else ["absent"]))
     values = [f'"{name}" = coalesce(s."{name}", {TITLES}."{name}")' for name in fields]
@@ -112,13 +118,18 @@ def _update(staged: Staged, among: str, returning: str) -> None:
         f"{column} = CASE WHEN c.reworded THEN NULL ELSE {TITLES}.{column} END"
         for column in map(column_of, UNBLOCKED)
     ]
-    staged.run(
-        f"UPDATE {TITLES} SET {', '.join(values)} FROM {CHANGES} c CROSS JOIN {STAGE} s"
-        f" WHERE s.n = c.n AND {TITLES}.id = c.id AND c.n {among}{returning}"
-    )
+    rows = f"{CHANGES} c CROSS JOIN {STAGE} s"
+    paired = f"s.n = c.n AND {TITLES}.id = c.id AND c.n {among}"
+    moving = f"{paired} AND c.reworded AND s.collection <> {TITLES}.collection"
+    found = staged.run(f"SELECT c.id FROM {rows} CROSS JOIN {TITLES} WHERE {moving}")
+    places = places_of([pk for (pk,) in found])
+    update = f"UPDATE {TITLES} SET {', '.join(values)} FROM {rows} WHERE {paired}{returning}"
+    ids = _ids(staged.run(update), returning)
+    note_moves(places)
+    return ids
 
 
-def _insert(staged: Staged, among: str, returning: str) -> None:
+def _insert(staged: Staged, among: str, returning: str) -> list[int]:
     blank = Title(source=staged.source)
     fields = [f for f in Title._meta.concrete_fields if not (f.generated or f.primary_key)]
     columns = ", ".join(f'"{field.column}"' for field in fields)
@@ -131,3 +142,4 @@ def _insert(staged: Staged, among: str, returning: str) -> None:
         f" WHERE {IS_NEW} AND s.n {among} ORDER BY s.n{returning}",
         [field.get_db_prep_save(field.pre_save(blank, True), connection) for field in fields],
     )
+    return _ids(staged.cursor, returning)

@@ -37,8 +37,8 @@ class Options:
     # Those in `JOINED_FIELDS` may have a list of columns.
     columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     collection: str = ""
-    # Whether the collections must be private. Those that are missing are created so.
-    private: bool = False
+    # How missing collections are created. True also refuses public ones, and None does not say.
+    private: bool | None = None
     # For files from a browser. The bytes are counted after unpacking.
     max_bytes: float = math.inf
     max_lines: float = math.inf

@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 
 from ..models import Title
 from ..models.title import JUDGED_FIELDS, OWNER_FIELDS
-from . import aliases, matching, stored_data
+from . import aliases, matching, moves, stored_data
 from .errors import BadFile
 from .staging import (
     CHANGES,
-    COLLECTIONS,
     GONE,
+    HIDDEN,
     IS_IN_REACH,
     IS_LEFT_OVER,
     IS_NEW,
@@ -40,10 +40,10 @@ def only_source(staged: Staged) -> Staged:
 
 def plan(staged: Staged, summary: Summary, *, replacing: bool) -> None:
     """Fill the tables of changes, and count them in the summary."""
-    rows = STAGE if "collection" in staged.fields else f"(SELECT * FROM {STAGE} LIMIT 1) s"
-    staged.run(f"INSERT INTO {COLLECTIONS} SELECT DISTINCT collection FROM {rows}")
     if staged.fields:
         matching.match(staged, replacing=replacing)
+        moves.match_public_copies(staged)
+        _skip(staged, "moved", moves.was_moved(staged))
     aliases.keep_added(staged)
     stored_data.keep_other_entries(staged)
     if staged.is_export:
@@ -70,6 +70,7 @@ def plan(staged: Staged, summary: Summary, *, replacing: bool) -> None:
     if replacing:
         gone = f"{TITLES} t WHERE t.source = %(source)s AND {IS_IN_REACH} AND {IS_LEFT_OVER}"
         staged.run(f"INSERT INTO {GONE} SELECT t.id FROM {gone}")
+    moves.find_other_copies(staged)
     _count(staged, summary)
 
 
@@ -95,7 +96,7 @@ def _count(staged: Staged, summary: Summary) -> None:
     summary.withdrawn = staged.count(f"{CHANGES} WHERE withdrawn")
     summary.updated = staged.count(CHANGES) - summary.withdrawn
     summary.unchanged = matched - summary.updated - summary.withdrawn
-    summary.removed = staged.count(GONE)
+    summary.removed, summary.hidden = staged.count(GONE), staged.count(HIDDEN)
     for reason, count in staged.run(f"SELECT skipped, count(*) FROM {SKIPPED} GROUP BY skipped"):
         setattr(summary, reason, count)
     if staged.is_export:

@@ -3,12 +3,13 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from functools import cache
 from io import BufferedReader
 from itertools import chain, islice
 from pathlib import Path
 
-from . import formats
+from . import extras, formats
 from .cells import is_empty
 from .columns import Chosen, plain, require
 from .delimited import read_text
@@ -59,7 +60,15 @@ class Reader:
                 if not is_empty(cell):
                     sample[name].append(cell)
         chosen = self.options.chosen
-        yield from records_of(chain(head, rows), self.reading, chosen, sample, self.misjudged)
+        judge = cache(lambda name: extras.names_collections(name, self._cells_of(name)))
+        yield from records_of(
+            chain(head, rows), self.reading, chosen, sample, self.misjudged, judge
+        )
+
+    def _cells_of(self, column: str) -> Iterator[object]:
+        for _line, names, cells in self.again().rows():
+            pairs = zip(names or (), cells, strict=False)
+            yield from (cell for name, cell in pairs if name == column)
 
     def rows(self) -> Generator[NamedRow, None, None]:
         """Every cell of each row, with the names of its columns."""
@@ -90,6 +99,7 @@ def records_of(
     chosen: Chosen,
     sample: Sample | None = None,
     misjudged: Collection[str] = (),
+    names_collections: Callable[[str], bool] = lambda name: True,
 ) -> Iterator[Record]:
     """Each row's cells by field, with a `digest` of all of them. Objects may differ in names."""
     layouts: dict[tuple[str, ...], Layout] = {}
@@ -109,7 +119,7 @@ def records_of(
             ) not in layouts:
                 if len(layouts) >= _MAX_LAYOUTS:
                     layouts.clear()
-                layouts[shape] = Layout(shape, chosen, sample, misjudged, line)
+                layouts[shape] = Layout(shape, chosen, sample, misjudged, line, names_collections)
                 _note(layouts[shape], reading)
             layout = layouts[shape]
         record = layout.record(cells if places is None else [cells[at] for at in places])

@@ -151,6 +151,9 @@ class Checker:
             if unformatted := getattr(record["title"], "unformatted", ""):
                 row["unformatted_title"] = unformatted
                 row["unformatted_key"] = getattr(record.get("key"), "unformatted", "")
+            if "undecided" in row:
+                reason = _("%s is neither a known yes nor a known no.") % quote(row["undecided"])
+                raise BadFile(reason, line, "published")
             if "unpublished" in row:
                 row["absent"] = bool(row["unpublished"])
             if "detail" in row and YEAR_AS_FRACTION.fullmatch(row["detail"]):
@@ -221,7 +224,7 @@ class Checker:
             for field in ("hidden", "absent"):
                 values[field] = _FLAGS[row.pop(field, "").strip().lower()]
             field = "private"
-            values[field] = _FLAGS[row.pop(field, "").strip().lower()] or None
+            values[field] = _FLAGS[told] if (told := row.pop(field, "").strip().lower()) else None
             field = "imported_aliases"
             validators.validate_aliases(row.get(field, ""))
             for field in attachments.COLUMNS:

@@ -24,11 +24,13 @@ TITLES = Title._meta.db_table
 STAGE, SKIPPED = "autocomplete_stage", "autocomplete_skipped"
 # Rows with their stored titles, the pairs that differ, and the titles to remove.
 MATCHES, CHANGES, GONE = "autocomplete_matches", "autocomplete_changes", "autocomplete_gone"
+# The public copies of private rows.
+HIDDEN = "autocomplete_hidden"
 # The titles whose `imported_aliases` change.
 RELISTED = "autocomplete_relisted"
-# The names of the collections that the rows are for.
+# The collections that the rows are for.
 COLLECTIONS = "autocomplete_reach"
-BATCH = 1000  # Of at most 30 values each, and SQLite takes 32,766 in a statement.
+BATCH = 1000  # Of at most 32 values each, and SQLite takes 32,766 in a statement.
 
 # Conditions: a row has no stored title, and a title has no row.
 IS_NEW = f"NOT EXISTS (SELECT 1 FROM {MATCHES} m WHERE m.n = s.n)"
@@ -39,7 +41,8 @@ IS_IN_REACH = f"t.collection IN (SELECT name FROM {COLLECTIONS})"
 HAS_NAMESAKE = f"EXISTS (SELECT 1 FROM {TITLES} o WHERE o.folded = s.folded)"
 PAIRS = f"{MATCHES} m CROSS JOIN {STAGE} s CROSS JOIN {TITLES} t WHERE s.n = m.n AND t.id = m.id"
 
-_TEXTS = ("unpublished", "unformatted_title", "unformatted_key", "entries")
+_TEXTS: tuple[str, ...] = ("unpublished", "unformatted_title", "unformatted_key", "entries")
+_TEXTS += ("parent", "own_id", "own_sku")
 _Item = TypeVar("_Item")
 
 
@@ -87,7 +90,8 @@ def stage(source: str) -> Iterator["Staged"]:
         CHANGES: f"{number}, id bigint, reworded boolean, withdrawn boolean",
         RELISTED: f"{number}, id bigint, aliases text",
         GONE: "id bigint",
-        COLLECTIONS: "name text",
+        HIDDEN: "id bigint",
+        COLLECTIONS: "name text, private boolean",
     }
     # A pooler may give each transaction another session, and so other temporary tables.
     with nullcontext() if sqlite else atomic(), connection.cursor() as cursor:

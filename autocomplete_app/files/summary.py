@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -60,7 +61,8 @@ class Summary:
     sample: list[dict[str, Any]] = field(default_factory=list)
     largest_popularity: float = 0
 
-    # The collections that it creates, and whether each is private.
+    # The collections that it writes to and those that it creates, and whether each is private.
+    collections: dict[str, bool] = field(default_factory=dict)
     new_collections: dict[str, bool] = field(default_factory=dict)
     collection: str = ""
 
@@ -70,6 +72,8 @@ class Summary:
     # Titles that stop being suggested because their row is no longer published.
     withdrawn: int = 0
     removed: int = 0
+    # Public copies of its private rows.
+    hidden: int = 0
 
     # Rows that are skipped, by reason.
     untitled: int = 0
@@ -77,6 +81,7 @@ class Summary:
     totals: int = 0
     unpublished: int = 0
     mirrored: int = 0
+    moved: int = 0
 
     # What an export's new titles bring with them.
     pins: int = 0
@@ -93,11 +98,12 @@ class Summary:
 
     @property
     def skipped(self) -> int:
-        return self.untitled + self.duplicates + self.totals + self.unpublished + self.mirrored
+        unused = self.untitled + self.duplicates + self.totals
+        return unused + self.unpublished + self.mirrored + self.moved
 
     @property
     def changed(self) -> int:
-        return self.added + self.updated + self.withdrawn + self.removed
+        return self.added + self.updated + self.withdrawn + self.removed + self.hidden
 
     @property
     def wants_log_scale(self) -> bool:
@@ -108,13 +114,14 @@ class Summary:
         return text % f"{self.largest_popularity:,.0f}"
 
     def outcome(self) -> str:
-        names = ("added", "updated", "unchanged", "skipped", "withdrawn", "removed")
+        names = ("added", "updated", "unchanged", "skipped", "withdrawn", "removed", "hidden")
         counts = {name: f"{getattr(self, name):,}" for name in names}
         text = _(
             "%(added)s added, %(updated)s updated, %(unchanged)s unchanged, %(skipped)s skipped"
         )
         text += _(", %(withdrawn)s withdrawn") if self.withdrawn else ""
         text += _(", %(removed)s removed") if self.removed else ""
+        text += _(", %(hidden)s hidden") if self.hidden else ""
         place = [self.source, self.collection and _("collection %s") % self.collection]
         return text % counts + (f" ({', '.join(filter(None, place))})." if any(place) else ".")
 
@@ -126,11 +133,21 @@ class Summary:
             (self.totals, _("Rows that only add up the others: %s.")),
             (self.unpublished, _("Rows that are drafts, hidden or otherwise unpublished: %s.")),
             (self.mirrored, _("Rows that would change a title that is mirrored from a model: %s.")),
+            (self.moved, _("Rows whose title was moved to a private collection: %s.")),
             (self.pins, _("Pins of the new titles: %s.")),
             (self.exceptions, _("Exceptions for the new titles: %s.")),
         ]
         counted = (text % f"{count:,}" for count, text in counts if count)
         return [*self._columns(), *self.notes, *self._collections(), *counted]
+
+    def destination(self) -> str:
+        def named(name: str, private: bool) -> str:
+            text = _("the private collection %s") if private else _("the public collection %s")
+            return text % quote(name) if name else _("the default collection, which is public")
+
+        places = [named(*place) for place in islice(self.collections.items(), _NAMED_COLUMNS)]
+        more = ["…"] * (len(self.collections) > _NAMED_COLUMNS)
+        return _("The titles go to %s.") % "; ".join([*places, *more])
 
     def _collections(self) -> Iterator[str]:
         texts = {False: _("New public collections: %s."), True: _("New private collections: %s.")}

@@ -55,7 +55,7 @@ class Lookup(NamedTuple):
             collection = str(registration.collection)
         tag_list = [tags] if isinstance(tags, str) else list(tags)
         scopes.issue(collection, tags=tag_list)  # It names a bad collection or tag.
-        label, private = rows.model._meta.label, registration.private
+        label, private = rows.model._meta.label, bool(registration.private)
         return cls(registration.source, label, value_field, collection, category, tag_list, private)
 
     def sign(self) -> str:

@@ -137,7 +137,7 @@ def _refusal(
     scope = selection.scope
     try:
         if scope:  # First, or the error would tell which ids exist.
-            scopes.read(scope)
+            scopes.read(snapshot, scope)
         is_open = found and (scope is None or scopes.may_see(snapshot, found[1], scope))
         if found and is_open and rule_for_title(snapshot.matcher, found[1]) is None:
             return None

@@ -91,7 +91,7 @@ def reject(searches: QuerySet[Search]) -> list[str]:
             if (search := _lock(pk)) and search.status != Search.Status.REJECTED:
                 for title in titles_from(search.text, search.collection):
                     title.delete()
-                _remove_alias(search)
+                remove_alias(search)
                 _decide(search, Search.Status.REJECTED)
                 rejected.append(search.text)
     return rejected
@@ -102,12 +102,14 @@ def alias_of(text: str) -> str:
     return " ".join(text.replace("|", " ").split())
 
 
-def _remove_alias(search: Search) -> None:
+def remove_alias(search: Search, *title_ids: int) -> None:
+    """Take the alias that was made from a search off these titles, or off all."""
     key = sort_key(alias_of(search.text))
-    for title in search.aliased.order_by("pk").select_for_update(of=["self"]):
+    titles = search.aliased.filter(pk__in=title_ids) if title_ids else search.aliased.all()
+    for title in titles.order_by("pk").select_for_update(of=["self"]):
         title.aliases = "|".join(alias for alias in title.alias_list if sort_key(alias) != key)
         title.save(update_fields=["aliases"])
-    search.aliased.clear()
+        search.aliased.remove(title)
 
 
 def make_alias(search_id: int, title_id: int) -> tuple[Search, Title]:

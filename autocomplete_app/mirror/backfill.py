@@ -2,10 +2,13 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 
+from django.core.exceptions import ValidationError
 from django.db.models import Model, Q
 
-from ..models import Collection, Title
+from ..models import Title
+from .privacy import create_collections
 from .reconcile import CHUNK, Outcome, reconcile
 from .registry import Registration, Rows, as_queryset, registrations, source_of
 from .watching import family
@@ -30,7 +33,8 @@ def sync(rows: Rows, progress: Callable[[int, int], object] | None = None) -> Ou
     most_queued = max(MIN_QUEUED, Title.objects.count() // 10)
     for registration in concerned:
         if isinstance(registration.collection, str):  # So that an empty one answers too.
-            Collection.objects.ensure([registration.collection], private=registration.private)
+            with suppress(ValidationError):  # Each row then says why.
+                create_collections(registration, [registration.collection])
         if isinstance(rows, type):
             outcome.withdrawn += _withdraw_unregistered(registration.model)
         keys = _keys(registration, rows)

@@ -2,11 +2,35 @@
 
 from collections.abc import Iterable
 
-from ..models import Collection, Title
-from .registry import registrations
+from ..models import Collection, DeletedCollection, Title
+from .registry import Registration, registrations
 
 
-def close_collections(names: Iterable[str]) -> set[str]:
+def _is_told_private(registration: Registration, name: str) -> bool | None:
+    """A name that stands in the site's code means a public collection, unless it was private."""
+    if registration.private is not None or callable(registration.collection):
+        return registration.private
+    return None if DeletedCollection.objects.filter(name=name, was_private=True).exists() else False
+
+
+def refused_collections(registration: Registration, names: set[str]) -> dict[str, str]:
+    """Those that may not take the registration's rows, each with the reason."""
+    if registration.private:
+        cause = "The collection {!r} is public, and holds other titles."
+        return {name: cause.format(name) for name in _close_collections(names)}
+    return {
+        name: f"{refusal} Register the model with private=True or private=False."
+        for name in Collection.objects.missing(names)
+        if (refusal := Collection.objects.refusal(name, _is_told_private(registration, name)))
+    }
+
+
+def create_collections(registration: Registration, names: Iterable[str]) -> None:
+    for name in Collection.objects.missing(names):
+        Collection.objects.ensure([name], private=_is_told_private(registration, name))
+
+
+def _close_collections(names: Iterable[str]) -> set[str]:
     """Make the public ones among these private, and return those that must stay public.
 
     One stays public if it holds other titles than private registrations'. Otherwise a tenant who

@@ -12,11 +12,8 @@ from django.db.models import prefetch_related_objects
 from django.utils import translation
 
 from ..db import atomic, connection
-from ..learning import pairs
-from ..models import Collection as StoredCollection
-from ..models import Pair
 from . import store
-from .privacy import close_collections
+from .privacy import create_collections, refused_collections
 from .registry import Registration
 from .values import values_of
 
@@ -63,7 +60,7 @@ def reconcile(
         if not (keys := plan.written()):
             return
         try:
-            _write(plan, registration.private, patient, queued)
+            _write(plan, registration, patient, queued)
         except IntegrityError:  # Another process added one of them first.
             if round_ == _ROUNDS - 1:
                 raise
@@ -102,12 +99,10 @@ def _read(
                 # An earlier title is left alone, unless the row may have changed its owner.
                 if not (registration.private or callable(registration.collection)):
                     found.pop(key, None)
-    if registration.private:
-        still_public = close_collections(_collections(found.values()))
-        for key, values in found.items():
-            if (name := values.get("collection")) in still_public:
-                found[key] = {"absent": True}
-                failed[key] = f"The collection {name!r} is public, and holds other titles."
+    refusals = refused_collections(registration, _collections(found.values()))
+    for key, values in found.items():
+        if refusal := refusals.get(values.get("collection", "")):
+            found[key], failed[key] = {"absent": True}, refusal
     return found
 
 
@@ -131,20 +126,16 @@ def _count(rows: dict[str, store.Values], plan: store.Plan, outcome: Outcome) ->
             outcome.unchanged += 1
 
 
-def _write(plan: store.Plan, private: bool, patient: bool, queued: bool) -> None:
+def _write(plan: store.Plan, registration: Registration, patient: bool, queued: bool) -> None:
     # Within the site's own transaction, the timeout would outlast our savepoint.
     limited = not patient and connection.vendor == "postgresql" and not connection.in_atomic_block
     with atomic():
         if limited:
             with connection.cursor() as cursor:
                 cursor.execute("SET LOCAL lock_timeout = '100ms'")
-        if private:
-            written = [*plan.new.values(), *(values for _, values in plan.changed.values())]
-            StoredCollection.objects.ensure(_collections(written), private=True)
+        written = [*plan.new.values(), *(values for _, values in plan.changed.values())]
+        create_collections(registration, _collections(written))
         store.apply(plan, queued=queued)
-        # What one tenant's visitors typed must not reach another's.
-        if moved := [pk for pk, values in plan.changed.values() if "collection" in values]:
-            pairs.forget(Pair.objects.filter(title__in=moved))
 
 
 def log_failures(registration: Registration, outcome: Outcome) -> None:

@@ -6,8 +6,10 @@ from typing import Any
 
 from django.core.exceptions import FieldDoesNotExist, ImproperlyConfigured, ValidationError
 from django.db import router
+from django.db.backends.utils import truncate_name
 from django.db.models import Field, Manager, Model, QuerySet
 
+from ..conf import MAX_COLLECTION_LENGTH
 from ..models import Title
 from ..models.validators import validate_collection
 
@@ -42,11 +44,13 @@ class Registration:
         dependents: Dependents | None = None,
         *,
         collection: str | Callable[[Any], object] = "",
-        private: bool = False,
+        private: bool | None = None,
         language: str = "",
     ) -> None:
         self._rows, self._where, self.log_scale = rows, where, log_scale
         self.model: type[Model] = rows if isinstance(rows, type) else rows.model
+        if private and collection == "":  # The default collection is public.
+            collection = truncate_name(self.model._meta.label_lower, MAX_COLLECTION_LENGTH)
         self.collection, self.private, self.language = collection, private, language
         self.source = source_of(self.model, collection if isinstance(collection, str) else "")
         self.related = [related] if isinstance(related, str) else list(related)
@@ -68,8 +72,6 @@ class Registration:
             validate_collection(self.collection)
         except ValidationError:
             raise self.mistake(f"{self.collection!r} cannot name a collection") from None
-        if self.private and not self.collection:
-            raise self.mistake("the default collection is public, so private=True needs another")
 
     def _key_field(self, name: str) -> "Field[Any, Any]":
         try:
@@ -90,9 +92,9 @@ class Registration:
                 raise self.mistake("dependents must map model classes to functions")
         for other in registrations.values():
             is_shared = other.collection == self.collection and other.source != self.source
-            if is_shared and other.private != self.private:
-                label = other.model._meta.label
-                raise self.mistake(f"{label} has the same collection with private={other.private}")
+            if is_shared and bool(other.private) != bool(self.private):
+                label, private = other.model._meta.label, bool(other.private)
+                raise self.mistake(f"{label} has the same collection with private={private}")
         if self._where:
             return  # It may add annotations, and calling it may run a query.
         annotations = as_queryset(self._rows).query.annotations

@@ -5,6 +5,7 @@ from .collections import *
 from .integration import *
 from .learning import *
 from .moderation import *
+from .moves import *
 from .outbox import *
 from .pairs import *
 from .rules import *

@@ -60,6 +60,8 @@ class State(Model):
     folded_with = models.CharField(max_length=200, default="", db_default="")
     # No worker looks for mirrored rows that have left before this time.
     departures_due = models.DateTimeField(null=True)
+    # A collection has been private. Those that are so now may not have set it.
+    had_private = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         default_permissions = ()

@@ -20,6 +20,7 @@ from . import validators
 from .base import Model, QuerySet
 from .collections import Collection as StoredCollection
 from .collections import collection_field
+from .moves import Move, titles_moved
 from .outbox import State, enqueue
 
 __all__ = ["Title", "TitleQuerySet"]
@@ -82,7 +83,10 @@ class TitleQuerySet(QuerySet["Title"]):
             kwargs["update_fields"] = _with_derived(fields, changed=fields)
         with atomic(savepoint=False):
             StoredCollection.objects.ensure(title.collection for title in titles)
+            may_move = "collection" in (fields or ())
+            places = places_of([title.pk for title in titles if may_move and title.pk])
             super().bulk_create(titles, *args, **kwargs)
+            note_moves(places)
             for title in titles:
                 title.remember_flags()
             enqueue(title.pk for title in titles if title.pk)
@@ -100,10 +104,12 @@ class TitleQuerySet(QuerySet["Title"]):
         count = 0
         with atomic(savepoint=False):
             for ids in _chunks(list(self.order_by().values_list("pk", flat=True))):
+                places = places_of(ids if "collection" in values else [])
                 # The filter is applied again, for rows that changed since they were listed.
                 count += models.QuerySet.update(self.filter(pk__in=ids), **values)
                 if not values.keys().isdisjoint(OWNER_FIELDS):
                     _prepare_stored(ids)
+                note_moves(places)
                 enqueue(ids)
         return count
 
@@ -252,6 +258,8 @@ class Title(Model):
 
     # `_FLAGS` as this copy last read or wrote them.
     _known_flags: Mapping[str, object] = dict.fromkeys(_FLAGS, False)
+    # The place that its last save may have taken it from.
+    _places: list[Move]
 
     class Meta:
         verbose_name = _("title")
@@ -378,6 +386,7 @@ def write_titles(
     changes, added = changes or {}, list(new)
     moved_to = (values.get("collection", "") for values in changes.values())
     StoredCollection.objects.ensure([*moved_to, *(title.collection for title in added)])
+    places = places_of([pk for pk, values in changes.items() if "collection" in values])
     by_fields = defaultdict(list)
     for title_id in sorted(changes):  # Writers that lock in one order do not deadlock.
         values: dict[str, Any] = {**changes[title_id], **_implied_by(changes[title_id])}
@@ -393,6 +402,7 @@ def write_titles(
             cursor.executemany(
                 f"UPDATE {Title._meta.db_table} SET {assignments} WHERE id = %s", rows
             )
+    note_moves(places)
     for title in added:
         title.folded = sort_key(title.title)
     Title.unqueued.bulk_create(added)
@@ -400,6 +410,30 @@ def write_titles(
         enqueue([*changes, *(title.pk for title in added)])
     else:
         State.note_bulk_change()
+
+
+def places_of(ids: list[int]) -> list[Move]:
+    """Where these titles are. Pass it to `note_moves` after a write that may move them."""
+    some = (Title.unqueued.filter(pk__in=chunk) for chunk in _chunks(ids))
+    return [
+        Move(title_id=pk, collection=collection, key=key, folded=folded)
+        for titles in some
+        for pk, collection, key, folded in titles.values_list("pk", "collection", "key", "folded")
+    ]
+
+
+def note_moves(places: list[Move]) -> bool:
+    """Returns whether any of the titles has left its place."""
+    before, has_moved = {place.title_id: place for place in places}, False
+    for ids in _chunks(list(before)):
+        now = Title.unqueued.filter(pk__in=ids).values_list("pk", "collection", "source")
+        if moved := {pk: source for pk, name, source in now if name != before[pk].collection}:
+            # A model's row says where its title belongs, so no file can bring that back.
+            fed = (pk for pk, source in moved.items() if not source.startswith(Title.MODEL_PREFIX))
+            Move.objects.bulk_create(before[pk] for pk in fed)
+            titles_moved.send(Title, ids=list(moved))
+            has_moved = True
+    return has_moved
 
 
 def column_of(name: str) -> str:
@@ -428,8 +462,12 @@ def check_fields(values: dict[str, Any]) -> None:
 def _prepare(instance: Title, **kwargs: Any) -> None:
     instance.prepare()
     StoredCollection.objects.ensure([instance.collection])
+    places = places_of([instance.pk] if instance.pk else [])
+    instance._places = [place for place in places if place.collection != instance.collection]
 
 
 @receiver(post_save, sender=Title)
 def _enqueue(instance: Title, **kwargs: Any) -> None:
+    if note_moves(instance._places):
+        instance.refresh_from_db(fields=["aliases"])
     enqueue([instance.pk])

@@ -11,10 +11,10 @@ from ..suggest import scopes
 
 def shown_titles(ids: Sequence[int], scope: str = "") -> list[Title]:
     """Those that are not hidden, blocked or out of scope, from SQL, in the same order."""
-    if scope:  # First, or the error would tell which ids exist.
-        scopes.read(scope)
-    titles = Title.objects.live().in_bulk([pk for pk in ids if 0 < pk <= MAX_ID])
     snapshot = engine.snapshot()
+    if scope:  # First, or the error would tell which ids exist.
+        scopes.read(snapshot, scope)
+    titles = Title.objects.live().in_bulk([pk for pk in ids if 0 < pk <= MAX_ID])
     return [
         title
         for title in filter(None, map(titles.get, ids))

@@ -59,19 +59,22 @@ def issue(collection: str, *, tags: str | Iterable[str] = (), expires_in: float 
         raise ValueError(_("A scope's tag cannot be empty."))
     if not math.isfinite(expires_in):
         raise ValueError(_("A scope must expire."))
-    claims = [collection, parse_tags(given), math.ceil(time.time() + expires_in)]
+    now = time.time()
+    claims = [collection, parse_tags(given), math.ceil(now + expires_in), now]
     scope = signing.Signer(salt=_SALT).sign_object(claims, compress=True)
     if len(scope) > MAX_SCOPE_LENGTH:
         raise ValueError(_("A scope has at most %d characters: use fewer tags.") % MAX_SCOPE_LENGTH)
     return scope
 
 
-def read(scope: str) -> Among:
+def read(snapshot: Snapshot, scope: str) -> Among:
     try:
-        collection, tags, expires_at = signing.Signer(salt=_SALT).unsign_object(scope)
+        collection, tags, expires_at, *issued = signing.Signer(salt=_SALT).unsign_object(scope)
     except (signing.BadSignature, UnicodeError):
         raise Forbidden(_("This scope is not valid.")) from None
-    if time.time() >= expires_at:
+    # It does not open a later collection of its name. One from 0.1.0 does not say its age.
+    is_outlived = max(issued, default=0) < snapshot.rules.deleted.get(collection, 0)
+    if is_outlived or time.time() >= expires_at:
         raise Forbidden(_("This scope has expired."))
     return Among(collection, tags=tuple(map(tuple, tags)))
 
@@ -82,7 +85,7 @@ def admit(snapshot: Snapshot, asked: Among, scope: str = "") -> Among:
         if asked.collection not in snapshot.rules.public:
             raise NoSuchCollection(_("No public collection has this name."))
         return asked
-    opened = read(scope)
+    opened = read(snapshot, scope)
     if asked.collection not in ("", opened.collection):
         raise Forbidden(_("This scope is for another collection."))
     return Among(opened.collection, asked.category, (*opened.tags, *asked.tags))
@@ -90,6 +93,7 @@ def admit(snapshot: Snapshot, asked: Among, scope: str = "") -> Among:
 
 def may_see(snapshot: Snapshot, title: Filed, scope: str = "") -> bool:
     """For a title that is asked for by its id."""
-    if scope and not is_public():  # Its holder may not have signed in.
-        return read(scope).holds(title)
-    return title.collection in snapshot.rules.public or (bool(scope) and read(scope).holds(title))
+    if scope and read(snapshot, scope).holds(title):
+        return True
+    # Behind a login, the holder of a scope may not have signed in.
+    return title.collection in snapshot.rules.public and (not scope or is_public())

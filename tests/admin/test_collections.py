@@ -1,7 +1,10 @@
 """Admin with several collections, and with the tags and data of their titles."""
 
+import re
+
 import pytest
 from django.contrib.auth.models import Permission
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from autocomplete_app import moderation, public
 from autocomplete_app.learning import record_search, record_selection
@@ -26,7 +29,7 @@ TRY = f"{ADMIN}blockrule/try/"
 def dunes(user, settings):
     """A title called Dune in each collection, by the collection's name."""
     settings.AUTOCOMPLETE_MIN_VISITORS = 1
-    Collection.objects.create(name="staff", private=True)
+    Collection.objects.create(name="shop"), Collection.objects.create(name="staff", private=True)
     return {home: Title.objects.create(title="Dune", collection=home) for home in HOMES}
 
 
@@ -199,3 +202,42 @@ def test_deleting_a_collection_takes_what_was_shown_and_needs_the_right_to(
     assert "was deleted" in said(submit(admin_client, page, count=2))
     assert "has been deleted" in said(submit(admin_client, page, count=2))
     assert sorted(Title.objects.values_list("collection", flat=True)) == ["", "staff"]
+
+
+def upload(client, **fields):
+    file = SimpleUploadedFile("plans.csv", b"title\nMerger Plan")
+    return client.post(f"{ADMIN}title/upload/", {"file": file, **fields})
+
+
+def test_the_upload_page_offers_a_menu_and_says_where_the_titles_go(client, dunes):
+    page = upload(client, collection="staff")
+    assert '<option value="staff" selected>staff (private)</option>' in page.text
+    assert "The titles go to the private collection “staff”." in page.text
+    assert "the default collection, which is public." in upload(client).text
+    for name in ("Staff", "staf"):
+        page = upload(client, collection=name)
+        assert "“staff”" in page.context["form"].non_field_errors()[0]
+        assert "--" not in str(page.context["form"].errors)
+
+
+def test_an_upload_adds_a_collection_only_with_the_permission_and_its_access(client, user):
+    assert "new_collection" not in client.get(f"{ADMIN}title/upload/").text
+    for field in ("collection", "new_collection"):
+        assert "may not add one" in upload(client, private="off", **{field: "hr"}).text
+    user.user_permissions.add(Permission.objects.get(codename="add_collection"))
+    assert "choose Private or Public" in upload(client, new_collection="hr").text
+    page = upload(client, new_collection="hr", private="on")
+    submit(
+        client, page, confirm=re.search(r'name="confirm" value="(\w+)"', page.text)[1], file=None
+    )
+    assert Collection.objects.get().private and Title.objects.get().collection == "hr"
+
+
+def test_a_moderator_moves_a_title_into_a_private_collection_but_not_out(client, user, dunes):
+    def move(title, name):
+        submit(client, client.get(f"{ADMIN}title/{title.pk}/change/"), collection=name)
+        return Title.objects.get(pk=title.pk).collection
+
+    assert move(dunes["shop"], "staff") == move(dunes["staff"], "") == "staff"
+    user.user_permissions.add(Permission.objects.get(codename="change_collection"))
+    assert move(dunes["staff"], "") == ""

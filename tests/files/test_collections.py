@@ -117,7 +117,7 @@ def test_private_titles_never_enter_a_public_collection(load):
     load("Kite", collection="staff", private=True, dry_run=True)
     assert not collections()
     load("Kite", collection="staff", private=True)
-    store_rows([{"title": "Mug", "collection": "shop"}])
+    store_rows([{"title": "Mug", "collection": "shop"}], private=False)
     assert collections() == {"shop": False, "staff": True}
     for name in ("shop", ""):
         with pytest.raises(BadFile, match="private"):
@@ -126,7 +126,7 @@ def test_private_titles_never_enter_a_public_collection(load):
 
 @pytest.mark.parametrize("form", ["csv", "jsonl"])
 def test_an_export_keeps_its_collections_private(load, form):
-    Collection.objects.create(name="Staff", private=True)
+    Collection.objects.create(name="shop"), Collection.objects.create(name="Staff", private=True)
     for name in ("Staff", "shop", ""):
         Title.objects.create(title="Kite", collection=name, tags="=a,b|c", data={"é": [1, None]})
     before, whole = stored(*EXTRAS), "".join(export.lines_of(export.titles_of(), form))

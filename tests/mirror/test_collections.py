@@ -129,10 +129,29 @@ def test_mistakes_are_named_without_a_query(shop, django_assert_num_queries):
     with django_assert_num_queries(0):
         public.register(shop.Brand, collection="staff", private=True)
         for options, cause in [
-            ({"private": True}, "default collection is public"),
             ({"collection": "a b"}, "cannot name a collection"),
             ({"collection": "staff"}, "shop.Brand has the same collection"),
             ({"data": {"price": "prize"}}, "data='prize' names no attribute"),
         ]:
             with pytest.raises(ImproperlyConfigured, match=cause):
                 public.register(shop.Product, **options)
+
+
+def test_a_private_model_needs_no_collections_name(shop):
+    public.register(shop.Product, private=True)
+    shop.Product.objects.create(name="Maple Desk")
+    assert (seen("shop.product"), seen("")) == (["Maple Desk"], [])
+    assert Collection.objects.get().private
+
+
+def test_a_model_does_not_bring_back_a_private_collection_as_a_public_one(shop):
+    Collection.objects.create(name="staff", private=True).delete()
+    public.register(shop.Product, collection="staff")
+    public.register(shop.Product, collection="shop")
+    public.register(shop.Brand, collection=lambda brand: brand.name)
+    shop.Product.objects.create(name="Maple Desk"), shop.Brand.objects.create(name="maple")
+    assert [row.name for row in Collection.objects.all()] == ["shop"]
+    for model in (shop.Product, shop.Brand):
+        assert "private=True or private=False" in str(public.sync(model).failed)
+    public.register(shop.Brand, collection=lambda brand: brand.name, private=False)
+    assert public.sync(shop.Brand).added == 1

@@ -29,6 +29,7 @@ def address(response, before):
 @pytest.fixture(params=["named", "scoped"])
 def filters(request):
     """What opens eleven teas, beside three that must not show."""
+    Collection.objects.create(name="bar")
     Collection.objects.create(name="shop", private=request.param == "scoped")
     Title.objects.bulk_create(
         Title(title=f"Tea {n:02}", collection="shop", tags="a&b|red") for n in range(11)

@@ -34,7 +34,7 @@ OURS = [(name, arguments) for space, name, arguments in routes() if space == "au
 def secret(app, settings):
     settings.AUTOCOMPLETE_WRITE_RATE = settings.AUTOCOMPLETE_REPORT_RATE = ""
     settings.AUTOCOMPLETE_MIN_VISITORS, settings.AUTOCOMPLETE_METRICS_TOKEN = 1, "token"
-    Collection.objects.create(name="staff", private=True)
+    Collection.objects.create(name="shop"), Collection.objects.create(name="staff", private=True)
     Title.objects.create(title="Salad", collection="shop"), Title.objects.create(title="Salt")
     texts = dict.fromkeys(["key", "detail", "category"], SECRET)
     links = dict.fromkeys(["url", "image"], f"/{SECRET}")

@@ -3,6 +3,7 @@
 import time
 
 import pytest
+from django.core import signing
 from django.core.exceptions import ValidationError
 
 from autocomplete_app import learning, public, sync
@@ -18,6 +19,8 @@ from autocomplete_app.models import (
     Synonym,
     Title,
 )
+from autocomplete_app.snapshot import Snapshot
+from autocomplete_app.suggest import scopes
 
 pytestmark = pytest.mark.usefixtures("app")
 
@@ -269,3 +272,27 @@ def test_a_request_past_a_limit_is_refused_by_name(get, query, name, limit):
 def test_a_title_past_a_limit_is_refused_by_name(fields, cause):
     with pytest.raises(ValidationError, match=cause):
         add("Mug", **fields)
+
+
+def test_a_scope_does_not_open_a_later_collection_of_its_name(app, client):
+    def fill():
+        Collection.objects.create(name="team", private=True)
+        return Title.objects.create(title="Plan", collection="team")
+
+    def statuses(scope):
+        asked = {"q": "plan", "ids": title.pk, "id": title.pk, "scope": scope}
+        read = [client.get(f"/api/v1/{route}/", asked) for route in ("suggestions", "recent")]
+        picked = client.post("/api/v1/selections/", asked, "application/json")
+        return [reply.status_code for reply in (*read, picked)]
+
+    before_it_exists = public.scope("team")
+    # As cf6188c issued them.
+    released = signing.Signer(salt="autocomplete.scope").sign_object(["team", [], 2**40])
+    title = fill()
+    assert statuses(before_it_exists) == statuses(released) == [200, 200, 204]
+    Collection.objects.all().delete()
+    title = fill()
+    assert statuses(before_it_exists) == statuses(released) == [403] * 3
+    assert statuses(public.scope("team")) == [200, 200, 204]
+    with pytest.raises(public.Forbidden):  # From the copy that stands in for SQL.
+        scopes.read(Snapshot.agreed_with_redis(None), before_it_exists)

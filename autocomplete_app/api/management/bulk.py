@@ -9,8 +9,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from ...files import moves
+from ...files.collections import likely_home_of
 from ...mirror import store
-from ...models import Title
+from ...models import SourceCollection, Title
 from ...moderation import history
 from ..limits import MAX_ROWS
 from .access import require
@@ -28,6 +30,8 @@ class RowSerializer(TitleSerializer):
 
 
 class BulkView(TitlesBase):
+    write_parameters = ("source", *TitlesBase.write_parameters)
+
     def source(self) -> str:
         check_source(source := self.request.query_params.get("source", SOURCE))
         return source
@@ -42,7 +46,8 @@ class BulkDeleteView(BulkView):
     def post(self, request: Request) -> Response:
         require(request, Title, "delete")
         source = self.source()
-        collection = self.write_options().get("collection", "")
+        options = self.write_options()
+        collection = options.get("collection", likely_home_of(source, options["private"]))
         own = Title.objects.filter(source=source, collection=collection)
         keys = serializers.ListField(child=text_field(Title, "key", required=True))
         asked = dict.fromkeys(keys.run_validation(self.items()))
@@ -66,13 +71,23 @@ class BulkTitlesView(BulkView):
     def post(self, request: Request) -> Response:
         require(request, Title, "add", "change")
         source = self.source()
-        rows = _checked(self.items(), source, RowSerializer(context=self.write_options()))
+        items, options = self.items(), self.write_options()
+        if items and "collection" not in options and not any(map(_names_collection, items)):
+            options["collection"] = self.home_of(source)
+        rows = _checked(items, source, RowSerializer(context=options))
         by_collection: dict[str, dict[str, store.Values]] = defaultdict(dict)
         for (collection, key), values in rows.items():
             by_collection[collection][key] = values
         with self.writing():
             self.admit(by_collection)
+            SourceCollection.objects.note((source, name) for name in by_collection)
+            moved = moves.take_public_copies(source, rows)
             plans = {name: store.plan(source, own, name) for name, own in by_collection.items()}
+            skipped = []
+            for name, plan in plans.items():
+                for key in sorted(moves.moved_keys(source, name, plan.new)):
+                    del plan.new[key]
+                    skipped.append(key)
             _refuse(
                 {
                     str(position): {"title": [_("A new title needs this field.")]}
@@ -82,15 +97,22 @@ class BulkTitlesView(BulkView):
             )
             for plan in plans.values():
                 store.apply(plan)
-            keys = [key for plan in plans.values() for key in plan.written()]
+            written = [(name, key) for name, plan in plans.items() for key in plan.written()]
+            places = dict.fromkeys([*written, *moved])
+            keys = [key for _name, key in places]
             added = sum(len(plan.new) for plan in plans.values())
             counts = {"added": added, "updated": len(keys) - added}
             if keys:
-                place = _place(source, [name for name in plans if plans[name].written()])
+                place = _place(source, list(dict.fromkeys(name for name, _key in places)))
                 text = _("%(source)s: %(added)d added, %(updated)d updated. Keys: %(keys)s")
                 facts = {**counts, "source": place, "keys": history.listing(keys, len(keys))}
                 history.record(request.user, gettext_lazy("Stored titles by API"), text % facts)
-        return Response({**counts, "unchanged": len(rows) - len(keys)})
+        counts["unchanged"] = len(rows) - len(keys) - len(skipped)
+        return Response({**counts, "skipped": skipped} if skipped else counts)
+
+
+def _names_collection(row: Any) -> bool:
+    return isinstance(row, dict) and "collection" in row
 
 
 def _place(source: str, collections: list[str]) -> str:

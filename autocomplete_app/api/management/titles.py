@@ -4,13 +4,16 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from ... import mirror
+from ...files import BadFile, collections, moves
 from ...files.options import DEFAULT_SOURCE
-from ...models import Collection, Title, validators
+from ...models import Collection, SourceCollection, Title, validators
+from .access import require
 from .fields import (
     DataField,
     KeywordsField,
@@ -60,15 +63,8 @@ class WriteOptions(serializers.Serializer[None]):
     """The query string of a request that writes titles."""
 
     log_scale = serializers.BooleanField(default=False)
-    private = serializers.BooleanField(default=False)
+    private = serializers.BooleanField(default=None, allow_null=True)
     collection = text_field(Title, "collection")
-
-    def run_validation(self, data: Any = serializers.empty) -> Any:
-        # To ignore these two would do what their sender has asked us not to.
-        for name in ("dry_run", "replace"):
-            if name in data:
-                raise serializers.ValidationError({name: [_("Only a file import has this.")]})
-        return super().run_validation(data)
 
 
 class TitlePageSerializer(PageSerializer):
@@ -79,15 +75,30 @@ class TitlePageSerializer(PageSerializer):
 class TitlesBase(TokenView):
     model = Title
     serializer_class = TitleSerializer
+    write_parameters: tuple[str, ...] = ("collection", "private", "log_scale")
 
     def write_options(self) -> dict[str, Any]:
         return dict(WriteOptions().run_validation(self.request.query_params.dict()))
 
+    def home_of(self, source: str) -> str:
+        """The collection of a new title that names none."""
+        try:
+            return collections.home_of(source, self.write_options()["private"])
+        except BadFile as error:
+            advice = _("Send ?collection=, which is empty for the default one.")
+            raise serializers.ValidationError({"collection": [f"{error.cause} {advice}"]}) from None
+
     def admit(self, names: Iterable[str]) -> None:
-        """With `?private=true`, create the missing collections so, and refuse public ones."""
-        for name in sorted(names) if self.write_options()["private"] else ():
-            Collection.objects.ensure([name], private=True)
-            if not Collection.objects.filter(name=name, private=True).exists():
+        """Create the missing collections as `?private=` says. True also refuses public ones."""
+        private = self.write_options()["private"]
+        for name in sorted(names):
+            try:
+                Collection.objects.ensure([name], private=private)
+            except ValidationError as error:
+                advice = [_("To create it, send ?private=true or ?private=false.")]
+                causes = error.messages + advice * (private is None)
+                raise serializers.ValidationError({"collection": causes}) from None
+            if private and not Collection.objects.is_private(name):
                 cause = _("The collection “%s” is public.") % name
                 default = _("The default collection cannot be private. Name another.")
                 raise Conflict({"collection": [cause if name else default]})
@@ -98,14 +109,25 @@ class TitlesBase(TokenView):
             raise serializers.ValidationError({name: [cause] for name in locked})
         if row.pk is None:
             values = {"source": SOURCE, **values}
-        collection = values.get("collection", row.collection)
-        self.admit([collection])
         if "source" in values:
             check_source(values["source"])
         source, key = values.get("source", row.source), values.get("key", row.key)
+        if row.pk is None and "collection" not in values:
+            values["collection"] = self.home_of(source)
+        collection = values.get("collection", row.collection)
+        if collection != row.collection and Collection.objects.is_private(row.collection):
+            require(self.request, Collection, "change")
+        self.admit([collection])
         others = Title.objects.filter(source=source, collection=collection).exclude(pk=row.pk)
         if with_keys(others, [key]).exists():
             raise Conflict({"key": [_("Another title of this source has this key.")]})
+        if row.pk is None:
+            if moves.moved_keys(source, collection, [key]):
+                raise Conflict({"key": [_("This key's title was moved to a private collection.")]})
+            SourceCollection.objects.note([(source, collection)])
+            if moved := moves.take_public_copies(source, {(collection, key): values}):
+                row.pk = moved[collection, key]
+                row.refresh_from_db()
         super().store(row, values)
 
 

@@ -12,6 +12,7 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from rest_framework import exceptions, serializers, status
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
@@ -47,10 +48,23 @@ class TokenView(IsolatedView):
     serializer_class: type[StrictSerializer]
     # Whether its writes raise the rules' counter. They then lock that before any row.
     locks_state = False
+    # What the query string of a write may hold.
+    write_parameters: tuple[str, ...] = ()
 
     def check_permissions(self, request: Request) -> None:
         if request.successful_authenticator is None:
             raise exceptions.NotAuthenticated
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        """A misspelt `private` or `collection` would publish titles, so no name is ignored."""
+        super().initial(request, *args, **kwargs)
+        for name, values in () if request.method in SAFE_METHODS else request.query_params.lists():
+            if name not in self.write_parameters:
+                known = ", ".join(self.write_parameters) or _("none")
+                cause = _("There is no such parameter. This route takes: %s.") % known
+                raise exceptions.ValidationError({name[:100]: [cause]})
+            if len(values) > 1:
+                raise exceptions.ValidationError({name: [_("Give this parameter once.")]})
 
     def body(self) -> Any:
         # DRF takes a chunked body for an empty one, and a PATCH would then silently do nothing.

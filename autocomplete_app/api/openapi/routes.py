@@ -54,8 +54,9 @@ _MATCH = (
 _LOG_SCALE = _query("log_scale", of("boolean", default=False), "Store ln(1 + popularity).")
 _PRIVATE = _query(
     "private",
-    of("boolean", default=False),
-    "Create a missing collection as private, and refuse a public one.",
+    of("boolean"),
+    "How a missing collection is created, which must be said once any has been private."
+    " True also refuses a public one.",
 )
 _COLLECTION = _query(
     "collection", collection(""), "The titles' collection, if not the default one."
@@ -117,7 +118,7 @@ def _resource(path: str, shape: str, *filters: Json, options: Sequence[Json] = (
             f"patch{shape}", f"Change part of a {noun}", one, 404, 409, body=ref(f"{shape}Change")
         ),
         "delete": _operation(
-            f"delete{shape}", f"Delete a {noun}", {204: _answer("Gone.")}, 404, 409
+            f"delete{shape}", f"Delete a {noun}", {204: _answer("Gone.")}, 400, 404, 409
         ),
     }
     by_id = {"name": "id", "in": "path", "required": True, "schema": ID}

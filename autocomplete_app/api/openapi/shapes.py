@@ -186,7 +186,11 @@ SCHEMAS = {
     "TitleChange": record(_TITLE, example={"popularity": 30}),
     "TitleRow": record(_ROW, "key", example=_EXAMPLE),
     "TitlePage": _page("Title"),
-    "Stored": whole({"added": _COUNT, "updated": _COUNT, "unchanged": _COUNT}),
+    "Stored": record(
+        dict.fromkeys(("added", "updated", "unchanged"), _COUNT)
+        | {"skipped": list_of(of("string"), "Keys whose titles went to a private collection.")},
+        *("added", "updated", "unchanged"),
+    ),
     "Deleted": whole(
         {"deleted": _COUNT, "unknown": list_of(of("string"), "Keys that the source lacks.")}
     ),

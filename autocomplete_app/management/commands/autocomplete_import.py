@@ -53,7 +53,9 @@ class Command(BaseCommand):
         add("--strict", action="store_true", help="refuse a file that gives a warning")
         add("--source", default="", help='a name for this set of titles ("default" if not given)')
         add("--collection", default="", metavar="NAME", help="created if need be")
-        add("--private", action="store_true", help="create it private; refuse a public one")
+        access = partial(parser.add_mutually_exclusive_group().add_argument, default=None)
+        access("--private", action="store_true", help="create it private; refuse a public one")
+        access("--public", action="store_true", help="create it public; alone, use the default one")
         add("--replace", action="store_true", help="remove the source's titles that the file lacks")
         add("--log-scale", action="store_true", help="store ln(1 + popularity), so picks matter")
         add("--format", default="", choices=FORMATS, help="where the file does not make it plain")
@@ -73,6 +75,7 @@ class Command(BaseCommand):
         allow_any_letter()
         try:
             columns = parse_columns(flags["column"])
+            flags["private"] = flags["private"] or (False if flags["public"] else None)
             options = files.Options(columns=columns, **{name: flags[name] for name in _OPTIONS})
             with (
                 self._report(flags["changes"], file) as report,
@@ -102,7 +105,7 @@ class Command(BaseCommand):
     ) -> None:
         """Say what the import is about to do."""
         with tqdm.external_write_mode():
-            self._say(*summary.remarks())
+            self._say(*summary.remarks(), *[summary.destination()] * any(summary.collections))
             for heading, count, changes in report.sections() if dry_run else ():
                 more = [f"  and {count - len(changes):,} more"] if count > len(changes) else []
                 self._say(f"{heading}: {count:,}", *map(_line, changes), *more)

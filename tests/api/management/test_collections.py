@@ -66,3 +66,63 @@ def test_rules_and_synonyms_name_their_collection(api):
         api("POST", path, body)
         own = api("POST", path, {**body, "collection": "kids"}).json()
         assert api("GET", f"{path}?collection=kids").json()["results"] == [own]
+
+
+def test_a_write_with_an_unknown_parameter_is_refused(api):
+    row = {"key": "k", "title": "Plan"}
+    for path, body in [("titles/", row), ("titles/bulk/", [row]), ("synonyms/", {"words": "a, b"})]:
+        for query in ("privat=true", "colection=staff", "private=true&private=false"):
+            reply = api("POST", f"{path}?{query}", body)
+            assert (reply.status_code, [*reply.json()]) == (400, [query.partition("=")[0]])
+    assert not Title.objects.exists()
+
+
+def test_beside_a_private_collection_another_is_created_only_when_told(api):
+    staff, row = (
+        Collection.objects.create(name="staff", private=True),
+        {"key": "k", "title": "Plan"},
+    )
+    for name in ("Staff", "staf"):
+        for path, body in [("titles/", row), ("titles/bulk/", [row])]:
+            reply = api("POST", f"{path}?collection={name}", body)
+            assert reply.status_code == 400 and "“staff”" in reply.json()["collection"][0]
+    staff.delete()
+    assert api("POST", "titles/bulk/?collection=staff", [row]).status_code == 400
+    assert api("POST", "titles/?collection=blog&private=false", row).status_code == 201
+    assert list(Collection.objects.values_list("name", "private")) == [("blog", False)]
+
+
+def test_a_feed_that_forgets_its_collection_stays_private(api):
+    rows = [{"key": key, "title": "Plan"} for key in "ab"]
+    for source in ("import:hr", "import:default"):
+        api("POST", f"titles/bulk/?source={source}&collection=staff&private=true", rows[:1])
+    assert api("POST", "titles/bulk/?source=import:hr", rows).json()["added"] == 1
+    assert api("POST", "titles/", {"title": "Pay", "source": "import:hr"}).status_code == 201
+    assert api("POST", "titles/bulk-delete/?source=import:hr", ["a"]).json()["deleted"] == 1
+    assert api("POST", "titles/bulk/", rows).status_code == 400
+    assert set(Title.objects.values_list("collection", flat=True)) == {"staff"}
+    assert api("POST", "titles/bulk/?collection=", rows[1:]).json()["added"] == 1
+
+
+def test_a_key_that_turns_private_leaves_no_public_copy(api):
+    rows = [{"key": key, "title": f"Plan {key}"} for key in "abc"]
+    for name in ("news", "blog"):
+        api("POST", f"titles/bulk/?collection={name}", rows)
+    reply = api("POST", "titles/bulk/?collection=staff&private=true", rows[:1]).json()
+    assert reply == {"added": 0, "updated": 1, "unchanged": 0}
+    assert api("POST", "titles/?collection=staff", rows[1]).status_code == 201
+    reply = api("POST", "titles/bulk/?collection=news", rows).json()
+    assert reply == {"added": 0, "updated": 0, "unchanged": 1, "skipped": ["a", "b"]}
+    assert api("POST", "titles/?collection=news", rows[0]).status_code == 409
+    shown = sorted(Title.objects.live().values_list("key", "collection"))
+    assert shown == [("a", "staff"), ("b", "staff"), ("c", "blog"), ("c", "news")]
+
+
+def test_leaving_a_private_collection_needs_the_right_to_change_collections(api, api_as):
+    path = api("POST", "titles/?collection=staff&private=1", {"title": "Plan"})["Location"]
+    reply = api("PATCH", path, {"collection": ""})
+    assert reply.status_code == 403 and "change_collection" in reply.text
+    assert (
+        api_as("change_title", "change_collection")("PATCH", path, {"collection": ""}).status_code
+        == 200
+    )
