@@ -3,7 +3,7 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.core.signals import setting_changed
-from django.db.models.signals import post_migrate
+from django.db.models.signals import post_migrate, pre_migrate
 from django.utils.translation import gettext_lazy as _
 
 # The settings from which the engine's connections and cached answers are made.
@@ -32,6 +32,7 @@ class AutocompleteConfig(AppConfig):
         from .engine import engine
         from .learning.moves import on_titles_moved
         from .models import rules_changed, titles_changed, titles_moved
+        from .models.users import drop_user_constraints, follow_deletions
         from .moderation.group import create_group
 
         def start_afresh(setting: str = "", **kwargs: Any) -> None:
@@ -40,6 +41,9 @@ class AutocompleteConfig(AppConfig):
                 db.alias.cache_clear()
 
         checks.register_all()
+        pre_migrate.connect(checks.refuse_unfit_database, sender=self)
+        pre_migrate.connect(drop_user_constraints, sender=self)
+        follow_deletions()
         mirror.connect()
         titles_changed.connect(engine.on_titles_changed)
         titles_moved.connect(on_titles_moved)

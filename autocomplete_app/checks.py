@@ -7,9 +7,12 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import Any, get_type_hints
 
+from django.apps import AppConfig
 from django.conf import settings
 from django.core.checks import CheckMessage, Error, Warning, register
 from django.core.exceptions import ImproperlyConfigured
+from django.core.management import CommandError
+from django.db import connections, router
 
 from . import db
 from .conf import AUTO, MATCH_MODES, Conf, cache_alias, conf
@@ -18,6 +21,20 @@ from .learning.visitors import parse_rate
 _KINDS = get_type_hints(Conf)
 _AT_LEAST_ONE = ("PARTITIONS", "SEARCH_SAMPLE", "MIN_VISITORS")
 _ORIGIN = re.compile(r"https?://[^/?#\sA-Z*]+")
+_UNFIT = "Autocomplete needs SQLite or PostgreSQL for its tables, and the database %r is neither."
+_SECOND_DATABASE = (
+    'Add one of those as DATABASES["autocomplete"], put '
+    '"autocomplete_app.routers.AutocompleteRouter" first in DATABASE_ROUTERS, and run both '
+    "migrate and migrate --database autocomplete."
+)
+
+
+def refuse_unfit_database(app_config: AppConfig, using: str, plan: Any, **kwargs: Any) -> None:
+    """Before `migrate` changes anything, also where checks are skipped or a router has no say."""
+    ours = any(step.app_label == app_config.label and not back for step, back in plan or ())
+    is_unfit = connections[using].vendor not in ("sqlite", "postgresql")
+    if ours and is_unfit and router.allow_migrate_model(using, app_config.get_model("Title")):
+        raise CommandError(f"{_UNFIT % using} Nothing was changed. {_SECOND_DATABASE}")
 
 
 def register_all() -> None:
@@ -51,11 +68,7 @@ def _database(**kwargs: Any) -> Iterator[CheckMessage]:
     database = settings.DATABASES.get(db.alias(), {})
     engine, options = database.get("ENGINE", ""), database.get("OPTIONS", {})
     if re.search("mysql|oracle", engine):
-        yield Warning(
-            "Autocomplete works on SQLite and PostgreSQL only.",
-            hint="Keep the app's tables in one of those.",
-            id="autocomplete.W003",
-        )
+        yield Error(_UNFIT % db.alias(), hint=_SECOND_DATABASE, id="autocomplete.E003")
     if "sqlite" in engine and (found := import_module("sqlite3").sqlite_version_info) < (3, 35):
         yield Error(
             f"SQLite {'.'.join(map(str, found))} is too old, so changes would never reach Redis.",

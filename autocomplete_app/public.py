@@ -150,7 +150,7 @@ def register(
     `url` defaults to `get_absolute_url`. `key` names a unique field, which visitors can see.
     `where` narrows the rows anew on each use, for conditions on the time. `related` names
     further relations whose changes affect a title. `dependents` maps a model to a function that
-    is given its saved or deleted instance, and returns the registered rows to mirror again.
+    is given each instance that is written, and returns the registered rows to mirror again.
 
     `data` may also map each entry to a path or function. `collection` is a name, and a model can
     be registered once for each name. Or it is a function, which gives each row's collection.
@@ -190,7 +190,7 @@ def register(
 def sync(rows: type[Model] | Manager[Any] | QuerySet[Any]) -> Outcome:
     """Mirror these rows of a registered model now, and withdraw titles whose rows have left.
 
-    Call it after writes that send no signals, such as `update` and `bulk_create`.
+    Call it after raw SQL, or after a write that is too large to be mirrored without the worker.
     """
     from . import mirror
 

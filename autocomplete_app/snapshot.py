@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, Value
 from django.utils import timezone
 
 from .blocking.matcher import Matcher
@@ -41,8 +41,12 @@ class Rules:
 
     @classmethod
     def read(cls, version: int) -> "Rules":
-        public = Collection.objects.filter(private=False).values_list("name", flat=True)
-        deleted = dict(DeletedCollection.objects.values_list("name", "deleted_at"))
+        # One query, so that no deletion comes between the two.
+        open_ones = (
+            Collection.objects.filter(private=False).order_by().values_list("name", Value(0.0))
+        )
+        rows = open_ones.union(DeletedCollection.objects.values_list("name", "deleted_at"))
+        public, deleted = [n for n, at in rows if not at], {n: at for n, at in rows if at}
         return cls.compile(version, active_rules(), stored_synonyms(), public, deleted)
 
     @classmethod

@@ -181,6 +181,26 @@ class Postgres(Server):
         return subprocess.run(command).returncode == 0
 
 
+class MariaDb(Server):
+    """With the empty database `site`, and no passwords."""
+
+    stop_signal = signal.SIGKILL
+
+    def __init__(self):
+        self.program = program("mariadbd", "/usr/sbin")
+        super().__init__()
+        (self.folder / "db/site").mkdir(parents=True)
+
+    def command(self):
+        paths = [f"--datadir={self.folder}/db", f"--socket={self.folder}/sock"]
+        address = ["--bind-address=127.0.0.1", f"--port={self.port}"]
+        user = ["--user=root"] if os.geteuid() == 0 else []
+        return [self.program, "--no-defaults", "--skip-grant-tables", *paths, *address, *user]
+
+    def answers(self):
+        return "ready for connections" in self.log
+
+
 class PgBouncer(Server):
     """In front of a `Postgres`, with its defaults but for these lines."""
 

@@ -48,7 +48,7 @@ def test_a_proxy_that_is_not_trusted_is_reported(settings):
     assert found() == ["W006"]
 
 
-@pytest.mark.parametrize(("engine", "expected"), [("mysql", "W003"), ("sqlite3", "W004")])
+@pytest.mark.parametrize(("engine", "expected"), [("mysql", "E003"), ("sqlite3", "W004")])
 def test_an_unfit_database_is_reported(settings, monkeypatch, engine, expected):
     monkeypatch.setitem(settings.DATABASES, "default", {"ENGINE": f"django.db.backends.{engine}"})
     assert found() == [expected]

@@ -72,9 +72,9 @@ class BlockRuleAdmin(switcher.MenuMixin, PreviewMixin, TryItMixin, RuleFilesMixi
         (_("Origin"), {"fields": ["language", "author", "created_at", "batch"]}),
     ]
     readonly_fields = ["author", "created_at", "batch"]
-    list_display = ["term", "kind", "reason", "in_force", "hides", "expires_at", "author"]
+    list_display = ["term", "kind", "reason", "in_force", "hides", "expires_at", "added_by"]
     list_filter = [InForceFilter, "exception", "exact", "reason", "language", "batch"]
-    list_select_related = ["author", "title"]
+    list_select_related = ["title"]
     search_fields = ["term", "note", "=collection"]
     ordering = ["-pk"]
     actions = ["switch_on", "switch_off", "export_selected"]
@@ -84,6 +84,10 @@ class BlockRuleAdmin(switcher.MenuMixin, PreviewMixin, TryItMixin, RuleFilesMixi
             return [(None, {"fields": ["title", "term"]}), *self.fieldsets[1:]]
         fieldsets = super().get_fieldsets(request, obj)
         return fieldsets if obj else fieldsets[:-1]
+
+    @admin.display(description=_("author"))
+    def added_by(self, rule: BlockRule) -> object:
+        return rule.author
 
     def get_list_display(self, request: HttpRequest) -> Any:
         term, *others = self.list_display
@@ -96,7 +100,7 @@ class BlockRuleAdmin(switcher.MenuMixin, PreviewMixin, TryItMixin, RuleFilesMixi
         marked = Title.unqueued.filter(blocked_by=OuterRef("pk")).values("blocked_by")
         count = Subquery(marked.annotate(count=Count("pk")).values("count"))
         every: QuerySet[BlockRule] = super().get_queryset(request)
-        return every.annotate(hidden_titles=Coalesce(count, 0))
+        return every.annotate(hidden_titles=Coalesce(count, 0)).prefetch_related("author")
 
     def describe(self, row: BlockRule) -> str:
         return rules.describe(row)

@@ -18,13 +18,16 @@ from .base import ModelAdmin
 class ApiTokenAdmin(ModelAdmin):
     """A token acts as its user, so only a superuser may issue or see another user's."""
 
-    list_display = ("name", "user", "created_at")
-    list_select_related = ("user",)
+    list_display = ("name", "owner", "created_at")
     raw_id_fields = ("user",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ApiToken]:
-        tokens = super().get_queryset(request)
+        tokens = super().get_queryset(request).prefetch_related("user")
         return tokens if request.user.is_superuser else tokens.filter(user=request.user.pk)
+
+    @admin.display(description=gettext_lazy("user"))
+    def owner(self, token: ApiToken) -> object:
+        return getattr(token, "user", None)
 
     def get_fields(self, request: HttpRequest, obj: ApiToken | None = None) -> list[Any]:
         return ["name", "user"] if request.user.is_superuser else ["name"]

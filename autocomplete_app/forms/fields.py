@@ -21,8 +21,8 @@ MAX_TEXTS = 10
 class AutocompleteField(forms.ModelChoiceField):  # type: ignore[type-arg]
     """A `ModelChoiceField` over a registered model.
 
-    `collection`, `category` and `tags` narrow what is suggested, and the queryset decides what is
-    accepted. Like the queryset, they can be set on the field in the form's `__init__`.
+    It lists and accepts only the queryset's rows. `collection`, `category` and `tags` narrow the
+    list further. Like the queryset, they can be set on the field in the form's `__init__`.
     """
 
     widget = AutocompleteInput
@@ -116,7 +116,7 @@ class AutocompleteField(forms.ModelChoiceField):  # type: ignore[type-arg]
         if UNSTORABLE.search(text):
             return []
         lookup = self.lookup()
-        rows = lookup.find(text, self._rows()).rows
+        rows = lookup.find(text).rows
         return [Offer(lookup.value_of(row), found.title, found.detail) for found, row in rows]
 
     def _error(self, code: str, **params: object) -> ValidationError:

@@ -1,20 +1,23 @@
-"""What a form field searches: one registered model's titles in one collection."""
+"""What a form field searches: the titles of its queryset's rows, in one collection."""
 
 from collections.abc import Iterable
+from pickle import PicklingError
 from typing import Any, NamedTuple, Self
 
-from django.apps import apps
 from django.core import signing
 from django.core.exceptions import ImproperlyConfigured
 from django.db.models import Model, QuerySet
+from django.db.models.sql import Query
 from django.utils.translation import gettext as _
 
+from ..access import is_public
 from ..engine import engine
-from ..mirror import Registration, registrations
+from ..mirror import Registration, own_collection, registrations
 from ..models import Title
 from ..suggest import Forbidden, Suggestion, scopes
+from . import storage
 
-# How long a rendered field opens a private collection. Its script then asks the page again.
+# How long a rendered field opens what is not public. Its script then asks the page again.
 PRIVATE_SECONDS = 3600
 _SALT = "autocomplete.field"
 
@@ -26,7 +29,9 @@ class Found(NamedTuple):
 
 class Lookup(NamedTuple):
     source: str
-    model: str
+    # The queryset's conditions, and its database.
+    query: Query
+    using: str
     # The model's field whose value the form posts.
     value_field: str
     collection: str
@@ -45,55 +50,56 @@ class Lookup(NamedTuple):
     ) -> Self:
         registration = _registration(rows.model, collection)
         if collection is None:
-            # The list knows no queryset, so it would show rows that the form keeps from this user.
-            if registration.private and rows.query.has_filters():
-                raise _mistake(
-                    rows.model,
-                    "it is private and the queryset is filtered. Pass the collection, and any "
-                    "tags, whose titles this form's user may see",
-                )
             collection = str(registration.collection)
         tag_list = [tags] if isinstance(tags, str) else list(tags)
         scopes.issue(collection, tags=tag_list)  # It names a bad collection or tag.
-        label, private = rows.model._meta.label, bool(registration.private)
-        return cls(registration.source, label, value_field, collection, category, tag_list, private)
+        source, private = registration.source, bool(registration.private)
+        query = rows.order_by().select_related(None).query
+        return cls(source, query, rows.db, value_field, collection, category, tag_list, private)
 
     def sign(self) -> str:
-        """For the field's own routes. Unlike a scope, it opens no other model's titles."""
-        signer = signing.TimestampSigner if self.private else signing.Signer
-        return signer(salt=_SALT).sign_object(self, compress=True)
+        """For the field's own routes. Unlike a scope, it opens only the queryset's rows."""
+        try:
+            return signing.TimestampSigner(salt=_SALT).sign(storage.store(tuple(self)))
+        except (AttributeError, PicklingError, TypeError) as error:
+            raise _mistake(self.rows().model, f"its queryset cannot be pickled ({error})") from None
 
     @classmethod
     def read(cls, signed: str) -> Self:
+        signer = signing.TimestampSigner(salt=_SALT)
         try:
-            if signed.count(":") == 1:
-                lookup = cls(*signing.Signer(salt=_SALT).unsign_object(signed))
-            else:
-                signer = signing.TimestampSigner(salt=_SALT)
-                lookup = cls(*signer.unsign_object(signed, max_age=PRIVATE_SECONDS))
+            stored = storage.load(signer.unsign(signed))
+            lookup = cls(*stored) if stored else None
+            if lookup and (lookup.private or not is_public()):
+                signer.unsign(signed, max_age=PRIVATE_SECONDS)
         except signing.SignatureExpired:
-            raise Forbidden(_("This scope has expired.")) from None
+            lookup = None
         except (signing.BadSignature, UnicodeError):
             raise Forbidden(_("This scope is not valid.")) from None
-        if lookup.source not in registrations:
-            raise Forbidden(_("This scope is not valid."))
+        if not lookup or lookup.source not in registrations:
+            raise Forbidden(_("This scope has expired."))
         return lookup
+
+    def rows(self) -> QuerySet[Any]:
+        return QuerySet(self.query.model, self.query, self.using)
+
+    def holds(self, title_id: int) -> bool:
+        keys = Title.objects.filter(pk=title_id, source=self.source).values_list("key", flat=True)
+        return registrations[self.source].rows_with(keys, self.rows()).exists()
 
     def scope(self) -> str:
         return scopes.issue(self.collection, tags=self.tags) if self.private else ""
 
-    def find(self, text: str, among: QuerySet[Any] | None = None) -> Found:
-        """The rows, of a queryset or else the whole table, among the text's best results."""
+    def find(self, text: str) -> Found:
+        """The queryset's rows among the text's best results."""
         registration = registrations[self.source]
-        if among is None:
-            among = apps.get_model(self.model)._base_manager.all()
         filters = {"collection": self.collection, "category": self.category, "tags": self.tags}
         answer = engine.explain_results(text, scope=self.scope(), **filters)
         # By id alone, or SQLite might walk the index of sources.
         titles = Title.objects.filter(pk__in=[found.id for found in answer.shown])
         sources = dict(titles.values_list("pk", "source"))
         own = [found for found in answer.shown if sources.get(found.id) == self.source]
-        rows = registration.rows_with((found.key for found in own), among)
+        rows = registration.rows_with((found.key for found in own), self.rows())
         by_key = {registration.key_of(row): row for row in rows}
         pairs = [(found, by_key[found.key]) for found in own if found.key in by_key]
         return Found(pairs, answer.limited)
@@ -113,6 +119,8 @@ def _registration(model: type[Model], collection: str | None) -> Registration:
         if fitting := named or [r for r in own if callable(r.collection)]:
             return fitting[0]
         raise _mistake(model, f"it is not registered for the collection {collection!r}")
+    # A model that is also registered with only `private=True` has that for its forms.
+    named += [r for r in own if r.collection == own_collection(r.model)]
     if named or (len(own) == 1 and not callable(own[0].collection)):
         return (named or own)[0]
     raise _mistake(model, "it is in several collections, so pass one as collection")

@@ -11,7 +11,6 @@ from rest_framework.response import Response
 from ..api.base import PublicView, QueryField, ScopeField
 from ..api.learning import SelectionsView
 from ..conf import MAX_LIMIT
-from ..models import Title
 from .lookup import Lookup
 from .widgets import ROWS
 
@@ -34,14 +33,14 @@ class FieldSuggestionsView(PublicView):
             "mended": next((one.mended for one, row in rows if one.mended), ""),
             "limited": limited,
         }
-        return Response(reply, headers={"Cache-Control": "no-store"})
+        return Response(reply)
 
 
 class FieldSelectionsView(SelectionsView):
     def admit(self, request: Request) -> tuple[str, dict[str, Any]]:
         visitor, values = super().admit(request)
         lookup = Lookup.read(values["scope"])
-        if not Title.objects.filter(pk=values["id"], source=lookup.source).exists():
+        if not lookup.holds(values["id"]):
             raise exceptions.NotFound({"id": [_("No title has this id.")]})
         return visitor, {**values, "scope": lookup.scope()}
 

@@ -74,9 +74,10 @@ class AutocompleteInput(forms.Widget):
             **{f"data-{key}": option for key, option in options.items()},
             **given,
             "id": self.id_for_label(given.get("id", "")) or False,
-            "data-autocomplete": reverse("autocomplete:home") + "field/",
-            "data-scope": own_field.lookup().sign(),
         }
+        if not own_field.disabled:
+            widget["attrs"]["data-autocomplete"] = reverse("autocomplete:home") + "field/"
+            widget["attrs"]["data-scope"] = own_field.lookup().sign()
         widget |= {
             "id": given.get("id"),
             "multiple": self.allow_multiple_selected,

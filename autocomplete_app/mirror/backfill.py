@@ -1,4 +1,4 @@
-"""Mirror many rows at once: the first fill, and repairs after writes that sent no signals."""
+"""Mirror many rows at once: the first fill, and repairs after raw SQL."""
 
 import logging
 from collections.abc import Callable
@@ -9,8 +9,9 @@ from django.db.models import Model, Q
 
 from ..models import Title
 from .privacy import create_collections
-from .reconcile import CHUNK, Outcome, reconcile
+from .reconcile import Outcome, reconcile
 from .registry import Registration, Rows, as_queryset, registrations, source_of
+from .statements import CHUNK
 from .watching import family
 
 logger = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ def sync(rows: Rows, progress: Callable[[int, int], object] | None = None) -> Ou
             with suppress(ValidationError):  # Each row then says why.
                 create_collections(registration, [registration.collection])
         if isinstance(rows, type):
-            outcome.withdrawn += _withdraw_unregistered(registration.model)
+            outcome.withdrawn += withdraw_unregistered(registration.model)
         keys = _keys(registration, rows)
         for start in range(0, len(keys), CHUNK):
             queued = outcome.added + outcome.updated + outcome.withdrawn < most_queued
@@ -48,7 +49,7 @@ def sync(rows: Rows, progress: Callable[[int, int], object] | None = None) -> Ou
     return outcome
 
 
-def _withdraw_unregistered(model: type[Model]) -> int:
+def withdraw_unregistered(model: type[Model]) -> int:
     """Withdraw the model's titles from the collections that it is no longer registered for."""
     source = source_of(model)
     titles = Title.objects.filter(Q(source=source) | Q(source__startswith=f"{source}@"))

@@ -2,16 +2,17 @@
 
 import logging
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from functools import partial
 from weakref import WeakKeyDictionary
 
-from django.db import OperationalError, connections, transaction
+from django.db import connections, transaction
 
 from ..db import atomic, connection
 from ..models import Unmirrored
-from .reconcile import CHUNK, Outcome, log_failures, reconcile, withdraw_departed
+from .reconcile import Outcome, log_failures, reconcile
 from .registry import Registration, registrations
+from .statements import CHUNK
+from .withholding import withhold
 
 logger = logging.getLogger(__name__)
 
@@ -42,11 +43,10 @@ def _flush(using: str, inline: int = MAX_INLINE) -> None:
         registration = registrations.get(source)
         try:
             if registration and (len(keys) > inline or not _mirror_now(registration, keys)):
-                _leave_to_worker(source, keys)
-                if registration.dependents and inline:
-                    # However many rows were made private with their parent, none may stay public.
-                    with suppress(OperationalError):
-                        withdraw_departed(registration, keys, patient=False)
+                try:
+                    withhold(registration, sorted(keys))
+                finally:  # Afterwards, so that the worker has the last word.
+                    _leave_to_worker(source, keys)
         except Exception:
             logger.exception("Rows of %s are not mirrored. Run autocomplete_sync.", source)
 

@@ -1,14 +1,15 @@
 """Bring the titles of some keys in line with the site's rows, as they are now."""
 
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
-from itertools import islice
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, InterfaceError, OperationalError
-from django.db.models import prefetch_related_objects
+from django.db.models import Model, prefetch_related_objects
 from django.utils import translation
 
 from ..db import atomic, connection
@@ -19,8 +20,10 @@ from .values import values_of
 
 logger = logging.getLogger(__name__)
 
-CHUNK = 900
 _ROUNDS = 3
+
+# While the site's getters run. Mirroring what they write would call them again, without end.
+is_reading = ContextVar("is_reading", default=False)
 
 
 @dataclass
@@ -43,7 +46,7 @@ def reconcile(
     patient: bool = True,
     queued: bool = True,
 ) -> None:
-    """Mirror up to `CHUNK` keys. Unless `patient`, a locked title raises `OperationalError`.
+    """Mirror one chunk of keys. Unless `patient`, a locked title raises `OperationalError`.
 
     No lock is held while the site's rows are read, so a slower writer may overwrite newer values
     with older ones. Therefore whoever writes looks again afterwards, until nothing differs.
@@ -66,14 +69,18 @@ def reconcile(
                 raise
 
 
-def withdraw_departed(
-    registration: Registration, keys: Iterable[str], *, patient: bool = True
-) -> None:
-    """Withdraw the titles of those keys whose rows have left. It loads none of the others."""
-    ahead = iter(keys)
-    while chunk := set(islice(ahead, CHUNK)):
-        if departed := chunk - set(registration.keys_of(registration.rows_with(chunk))):
-            reconcile(registration, departed, Outcome(), patient=patient)
+@contextmanager
+def reading(registration: Registration, keys: Iterable[str]) -> Iterator[list[Model]]:
+    """The rows of these keys that belong in the suggestions, ready for their getters."""
+    token = is_reading.set(True)
+    try:
+        # A title must not depend on the language of whoever saved the row.
+        with translation.override(registration.language or settings.LANGUAGE_CODE):
+            rows = list(registration.rows_with(keys))
+            prefetch_related_objects(rows, *registration.forward_paths())
+            yield rows
+    finally:
+        is_reading.reset(token)
 
 
 def _read(
@@ -83,10 +90,7 @@ def _read(
     cut: dict[str, list[str]],
 ) -> dict[str, store.Values]:
     found: dict[str, store.Values] = {key: {"absent": True} for key in keys}
-    # A title must not depend on the language of whoever saved the row.
-    with translation.override(registration.language or settings.LANGUAGE_CODE):
-        rows = list(registration.rows_with(keys))
-        prefetch_related_objects(rows, *registration.forward_paths())
+    with reading(registration, keys) as rows:
         for row in rows:
             key = registration.key_of(row)
             try:
@@ -97,7 +101,7 @@ def _read(
             except Exception as error:  # The site's own code may raise anything.
                 failed[key] = _explain(error)
                 # An earlier title is left alone, unless the row may have changed its owner.
-                if not (registration.private or callable(registration.collection)):
+                if not registration.has_owners():
                     found.pop(key, None)
     refusals = refused_collections(registration, _collections(found.values()))
     for key, values in found.items():

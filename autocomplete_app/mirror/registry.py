@@ -10,7 +10,7 @@ from django.db.backends.utils import truncate_name
 from django.db.models import Field, Manager, Model, QuerySet
 
 from ..conf import MAX_COLLECTION_LENGTH
-from ..models import Title
+from ..models import Collection, Title
 from ..models.validators import validate_collection
 
 Rows = type[Model] | Manager[Any] | QuerySet[Any]
@@ -32,6 +32,11 @@ def source_of(model: type[Model], collection: str = "") -> str:
     return Title.MODEL_PREFIX + model._meta.label_lower + (collection and f"@{collection}")
 
 
+def own_collection(model: type[Model]) -> str:
+    """That of a private registration which names none."""
+    return truncate_name(model._meta.label_lower, MAX_COLLECTION_LENGTH)
+
+
 class Registration:
     def __init__(
         self,
@@ -50,7 +55,7 @@ class Registration:
         self._rows, self._where, self.log_scale = rows, where, log_scale
         self.model: type[Model] = rows if isinstance(rows, type) else rows.model
         if private and collection == "":  # The default collection is public.
-            collection = truncate_name(self.model._meta.label_lower, MAX_COLLECTION_LENGTH)
+            collection = own_collection(self.model)
         self.collection, self.private, self.language = collection, private, language
         self.source = source_of(self.model, collection if isinstance(collection, str) else "")
         self.related = [related] if isinstance(related, str) else list(related)
@@ -123,6 +128,12 @@ class Registration:
                 crossed.append(step)
                 paths.add("__".join(crossed))
         return sorted(paths)
+
+    def has_owners(self) -> bool:
+        """Whether a row may decide who sees its title: by its collection, or by a scope's tags."""
+        if self.private or callable(self.collection):
+            return True
+        return "tags" in self.fields and Collection.objects.is_private(self.collection)
 
     def queryset(self) -> QuerySet[Any]:
         """The rows that belong in the suggestions now."""

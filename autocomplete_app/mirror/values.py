@@ -40,6 +40,12 @@ def values_of(registration: Registration, row: Model) -> tuple[dict[str, Any], l
     return values, cut
 
 
+def owner_of(registration: Registration, row: Model) -> tuple[str, str]:
+    """The collection and the tags, which decide who sees its title."""
+    tags = registration.fields.get("tags")
+    return _collection(registration, row), _tags(_get(row, tags))[0] if tags else ""
+
+
 def _collection(registration: Registration, row: Model) -> str:
     given = registration.collection
     name = given if isinstance(given, str) else given(row)

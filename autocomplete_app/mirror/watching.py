@@ -1,24 +1,40 @@
-"""Signals: find the keys of the rows that a site's write may have changed."""
+"""Find the keys of the rows that a site's write may have changed."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.apps import apps
 from django.core.exceptions import FieldDoesNotExist
-from django.db.models import ManyToManyField, ManyToManyRel, Model, signals
-from django.db.models.signals import ModelSignal
+from django.db.models import ManyToManyField, ManyToManyRel, Model, QuerySet, signals
 
-from . import deferred
+from . import deferred, statements
+from .reconcile import is_reading
 from .registry import Registration, registrations, steps
+from .statements import Statement, chunks
 
 logger = logging.getLogger(__name__)
 
-Hook = tuple[ModelSignal, type[Model], Callable[..., None]]
-# From a saved or deleted instance and its database, the keys of the rows that it affects.
-FindKeys = Callable[[Model, str], list[str]]
-_hooks: dict[str, list[Hook]] = {}
+# Asking `dependents` about one instance costs about as much as checking so many rows.
+_ROWS_PER_INSTANCE = 20
+
+# From the primary keys of rows that a statement writes, the keys of the rows that they affect.
+FindKeys = Callable[[Sequence[Any], Statement], list[str]]
+FindRows = Callable[[Any], QuerySet[Any] | None]
+
+
+class Watch(NamedTuple):
+    registration: Registration
+    model: type[Model]
+    # Asked about the rows as they are before a write, and as they are after it.
+    before: FindKeys | None
+    after: FindKeys
+
+
+# By the concrete model of the table that is written.
+_watches: dict[Any, list[Watch]] = {}
 
 
 def register(registration: Registration) -> None:
@@ -40,45 +56,34 @@ def connect() -> None:
 
 
 def family(model: type[Model]) -> list[type[Model]]:
-    """A signal names the class that was saved, which may be a proxy, a child or a parent."""
+    """A write names the class that was used, which may be a proxy, a child or a parent."""
     concrete = model._meta.concrete_model or model
-    return [m for m in apps.get_models() if issubclass(m, concrete) or issubclass(model, m)]
+    others = (m for m in apps.get_models() if issubclass(m, concrete) or issubclass(model, m))
+    return list(dict.fromkeys([model, *others]))
 
 
 def _watch(registration: Registration) -> None:
     registration.check_fields()
-    hooks = [
-        *_own_hooks(registration),
-        *_related_hooks(registration),
-        *_dependent_hooks(registration),
-    ]
+    own = partial(_keys_by_lookup, registration, "pk")
+    watches = [Watch(registration, registration.model, own, own), *_related_watches(registration)]
+    for model, find in registration.dependents.items():
+        after = partial(_dependent_keys, registration, model, find)
+        watches.append(Watch(registration, model, None, after))
+        for sender in family(model):
+            signals.pre_delete.connect(_before_deletion, sender)
     _unwatch(registration.source)
-    _hooks[registration.source] = hooks  # Signals hold their receivers only weakly.
-    for signal, sender, receiver in hooks:
-        signal.connect(receiver, sender=sender)
+    for watch in watches:
+        for table in {model._meta.concrete_model for model in family(watch.model)}:
+            _watches.setdefault(table, []).append(watch)
+    statements.listen(_is_watched, _mirror_statement)
 
 
 def _unwatch(source: str) -> None:
-    for signal, sender, receiver in _hooks.pop(source, ()):
-        signal.disconnect(receiver, sender=sender)
+    for watches in _watches.values():
+        watches[:] = [watch for watch in watches if watch.registration.source != source]
 
 
-def _own_hooks(registration: Registration) -> Iterator[Hook]:
-    # Another key than the primary one can change, and the old one's title must then leave.
-    movable = not registration.key.primary_key
-    return _row_hooks(registration, registration.model, _by_lookup(registration, "pk"), movable)
-
-
-def _dependent_hooks(registration: Registration) -> Iterator[Hook]:
-    def keys(find: Callable[[Any], Any], instance: Model, using: str) -> list[str]:
-        rows = find(instance)
-        return [] if rows is None else registration.keys_of(rows.using(using).order_by())
-
-    for model, find in registration.dependents.items():
-        yield from _row_hooks(registration, model, partial(keys, find), movable=False)
-
-
-def _related_hooks(registration: Registration) -> Iterator[Hook]:
+def _related_watches(registration: Registration) -> Iterator[Watch]:
     seen = set()
     for path in (*registration.forward_paths(), *registration.related):
         model, near = registration.model, "pk"
@@ -92,73 +97,106 @@ def _related_hooks(registration: Registration) -> Iterator[Hook]:
             far = f"{near.removesuffix('pk')}{step}__pk"
             if far not in seen:
                 seen.add(far)
-                find = _by_lookup(registration, far)
-                yield from _row_hooks(registration, field.related_model, find, not field.concrete)
+                find = partial(_keys_by_lookup, registration, far)
+                yield Watch(registration, field.related_model, find, find)
                 if isinstance(field, ManyToManyField | ManyToManyRel):
-                    link = field.remote_field if isinstance(field, ManyToManyField) else field
-                    ends = [(model, _by_lookup(registration, near)), (field.related_model, find)]
-                    assert link.through
-                    yield signals.m2m_changed, link.through, partial(_linked, registration, ends)
+                    yield _link_watch(registration, near, field)
             model, near = field.related_model, far
 
 
-def _by_lookup(registration: Registration, lookup: str) -> FindKeys:
-    """For an instance that the registered rows reach through this lookup."""
+def _link_watch(registration: Registration, near: str, field: Any) -> Watch:
+    """For the table behind a many-to-many field, whose own side the lookup `near` reaches."""
+    if isinstance(field, ManyToManyField):
+        through: Any = field.remote_field.through
+        side = field.m2m_field_name()
+    else:
+        through, side = field.through, field.field.m2m_reverse_field_name()
 
-    def keys(instance: Model, using: str) -> list[str]:
-        if lookup == "pk" and registration.key.primary_key:
-            return [str(registration.key.to_python(instance.pk))]
-        rows = registration.model._base_manager.using(using).order_by()
-        return registration.keys_of(rows.filter(**{lookup: instance.pk}))
+    def find(pks: Sequence[Any], statement: Statement) -> list[str]:
+        links = through._base_manager.using(statement.using).values_list(f"{side}__pk", flat=True)
+        ends = {end for some in chunks(pks) for end in links.filter(pk__in=some)}
+        return _keys_by_lookup(registration, near, list(ends - {None}), statement)
 
+    return Watch(registration, through, find, find)
+
+
+def _keys_by_lookup(
+    registration: Registration, lookup: str, pks: Sequence[Any], statement: Statement
+) -> list[str]:
+    """Of the registered model's rows that reach these through the lookup."""
+    if lookup == "pk" and registration.key.primary_key:
+        return [str(registration.key.to_python(pk)) for pk in pks]
+    rows = registration.model._base_manager.using(statement.using).order_by()
+    found = (rows.filter(**{f"{lookup}__in": some}) for some in chunks(pks))
+    return [key for some in found for key in registration.keys_of(some)]
+
+
+def _dependent_keys(
+    registration: Registration,
+    model: type[Model],
+    find: FindRows,
+    pks: Sequence[Any],
+    statement: Statement,
+) -> list[str]:
+    table = registration.table()
+    if len(pks) > deferred.MAX_INLINE and len(pks) * _ROWS_PER_INSTANCE > table.count():
+        return registration.keys_of(table)
+    # A tree counts each new page in its parent, which would mirror all its siblings each time.
+    # So where a counter of the model itself has many dependents, the rolling check sees to them.
+    is_bounded = statement.model in family(registration.model) and statement.only_counts()
+    keys = []
+    for some in chunks(pks):
+        for instance in model._base_manager.using(statement.using).filter(pk__in=some):
+            rows = _dependents(find, instance, statement.using)
+            if rows is not None and not (is_bounded and rows[deferred.MAX_INLINE :].exists()):
+                keys += registration.keys_of(rows)
     return keys
 
 
-def _row_hooks(
-    registration: Registration, model: type[Model], find: FindKeys, movable: bool
-) -> Iterator[Hook]:
-    """`movable` says that a save can take the row away from the title that it affected."""
-    before = partial(_note, registration, find)
-    for sender in family(model):
-        if movable:
-            yield signals.pre_save, sender, before
-        yield signals.post_save, sender, partial(_saved, registration, find)
-        yield signals.pre_delete, sender, before
-        yield signals.post_delete, sender, _deleted
+def _dependents(find: FindRows, instance: Model, using: str) -> QuerySet[Any] | None:
+    rows = find(instance)
+    return None if rows is None else rows.using(using).order_by()
 
 
-def _note(
-    registration: Registration, find: FindKeys, instance: Model, using: str, **_: Any
-) -> None:
-    if instance.pk is None:
-        return
+def _before_deletion(sender: type[Model], instance: Model, using: str, **_: Any) -> None:
+    """By the time of its own DELETE, a cascade has removed what leads to its dependents."""
+    for registration in registrations.values():
+        for model, find in registration.dependents.items():
+            with _logging_failure(registration.source):
+                rows = _dependents(find, instance, using) if sender in family(model) else None
+                if rows is not None:
+                    deferred.note(registration, registration.keys_of(rows), using)
+
+
+def _is_watched(model: type[Model]) -> bool:
+    return bool(_watches.get(model._meta.concrete_model)) and not is_reading.get()
+
+
+def _mirror_statement(statement: Statement, run: Callable[[], Any]) -> Any:
+    watches, label = _watches[statement.model], statement.model._meta.label
+    found: list[tuple[Registration, list[str]]] = []
+
+    def look(pks: Sequence[Any], is_done: bool) -> None:
+        for watch in watches if pks else ():
+            if find := watch.after if is_done else watch.before:
+                with _logging_failure(watch.registration.source):
+                    found.append((watch.registration, find(pks, statement)))
+
+    with _logging_failure(label):
+        look(statement.rows_before(), is_done=False)
+    result = run()
+    with _logging_failure(label):
+        look(statement.rows_after(result), is_done=True)
+    for registration, keys in found:
+        deferred.note(registration, keys, statement.using)
+    deferred.flush_on_commit(statement.using)
+    return result
+
+
+@contextmanager
+def _logging_failure(name: str) -> Iterator[None]:
+    """Mirroring never raises into the site's write."""
     try:
-        deferred.note(registration, find(instance, using), using)
+        yield
     except Exception:
-        logger.exception("A change to %s is not mirrored.", registration.source)
-
-
-def _saved(
-    registration: Registration, find: FindKeys, instance: Model, using: str, **_: Any
-) -> None:
-    _note(registration, find, instance, using)
-    deferred.flush_on_commit(using)
-
-
-def _deleted(using: str, **_: Any) -> None:
-    deferred.flush_on_commit(using)
-
-
-def _linked(
-    registration: Registration,
-    ends: list[tuple[type[Model], FindKeys]],
-    instance: Model,
-    action: str,
-    using: str,
-    **_: Any,
-) -> None:
-    # At these moments the links exist, and Django has a transaction open.
-    if action in ("post_add", "pre_remove", "pre_clear"):
-        for model, find in ends:
-            if type(instance) in family(model):
-                _saved(registration, find, instance, using)
+        logger.exception("A change to %s is left to the worker's rolling check.", name)

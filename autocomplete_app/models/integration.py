@@ -1,28 +1,22 @@
-"""What other systems need: tokens for the API, and mirrored rows left to the worker."""
+"""What other systems need: API tokens, mirrored rows left to the worker, and form fields' rows."""
 
 import hashlib
 import secrets
 
-from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from .base import Model
+from .users import UserKey
 
-__all__ = ["ApiToken", "Unmirrored"]
+__all__ = ["ApiToken", "FieldLookup", "Unmirrored"]
 
 
 class ApiToken(Model):
     """Lets a program act as a user. Only a digest is kept, so a backup holds no usable token."""
 
     name = models.CharField(_("name"), max_length=100, help_text=_("What uses this token."))
-    user = models.ForeignKey(
-        settings.AUTH_USER_MODEL,
-        verbose_name=_("user"),
-        on_delete=models.CASCADE,
-        related_name="+",
-        help_text=_("The token has this user's permissions."),
-    )
+    user = UserKey(verbose_name=_("user"), help_text=_("The token has this user's permissions."))
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(_("created at"), auto_now_add=True)
 
@@ -32,7 +26,8 @@ class ApiToken(Model):
         default_permissions = ("add", "delete", "view")
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.user.get_username()})"
+        # Raw SQL may have deleted the user.
+        return f"{self.name} ({self.user.get_username()})" if hasattr(self, "user") else self.name
 
     @staticmethod
     def digest_of(secret: str) -> str:
@@ -45,6 +40,20 @@ class ApiToken(Model):
         self.digest = self.digest_of(secret)
         self.save()
         return secret
+
+
+class FieldLookup(Model):
+    """What a form field that was shown may list. See `forms.storage`."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    content = models.BinaryField()
+    used_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.digest
 
 
 class Unmirrored(Model):

@@ -58,8 +58,9 @@ class State(Model):
     worker_beat = models.DateTimeField(null=True)
     # The Unicode tables with which every title is known to be folded.
     folded_with = models.CharField(max_length=200, default="", db_default="")
-    # No worker looks for mirrored rows that have left before this time.
+    # Before these times, no worker looks for mirrored rows that have left, or that have changed.
     departures_due = models.DateTimeField(null=True)
+    changes_due = models.DateTimeField(null=True)
     # A collection has been private. Those that are so now may not have set it.
     had_private = models.BooleanField(default=False, db_default=False)
 

@@ -3,7 +3,6 @@
 from typing import Any, Self
 
 import regex
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
@@ -18,6 +17,7 @@ from ..text.folding import fold
 from .base import Model
 from .collections import collection_field
 from .outbox import State, WatchedQuerySet
+from .users import UserKey
 from .validators import validate_collection, validate_text
 
 __all__ = ["BlockRule", "Pin", "RuleImport", "active_rules"]
@@ -115,14 +115,7 @@ class BlockRule(Model):
         validators=[validate_text],
         help_text=_("A label for sorting rules. It does not limit where a rule holds."),
     )
-    author = models.ForeignKey(
-        settings.AUTH_USER_MODEL,
-        verbose_name=_("author"),
-        null=True,
-        editable=False,
-        on_delete=models.SET_NULL,
-        related_name="+",
-    )
+    author = UserKey(verbose_name=_("author"), null=True, editable=False)
     batch = models.ForeignKey(
         RuleImport,
         verbose_name=_("import"),

@@ -32,7 +32,8 @@ class Worker:
         self.chores: dict[str, Callable[[], bool | None]] = {
             "beat": self._beat,
             "mirror": mirror.chores,
-            "departures": mirror.Departures().step,
+            "departures": mirror.rolling.departures().step,
+            "changed rows": mirror.rolling.changes().step,
             "folding": sync.Refolder().step,
             "moderation": moderation.chores,
             "learning": learning.chores,

@@ -24,16 +24,17 @@ NOT_INSTALLED = [
     "whitenoise",
 ]
 
-APPS = ["people", "shop", "store", "guides", "teams", "wishes"]
+APPS = ["people", "shop", "store", "guides", "teams", "clinic"]
 # What the site had before it met us: each line is a way to break a careless app.
 OWN_FILES = {
     "manage.py": f"import sys; sys.modules.update(dict.fromkeys({NOT_INSTALLED}))\n",
     "mysite/settings.py": """
-INSTALLED_APPS += ["people", "shop", "store", "guides", "teams", "wishes"]
+INSTALLED_APPS += ["people", "shop", "store", "guides", "teams", "clinic"]
 MIDDLEWARE += ["django.middleware.locale.LocaleMiddleware"]
 AUTH_USER_MODEL = "people.Person"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 MIDDLEWARE += ["django.contrib.auth.middleware.LoginRequiredMiddleware"]
+AUTOCOMPLETE_PUBLIC = True
 DATABASES["default"]["ATOMIC_REQUESTS"] = True
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.BasicAuthentication"],
@@ -60,8 +61,8 @@ from shop.views import search
 urlpatterns += [path("shop/", login_not_required(search))]
 
 from django.urls import include
-from django.views.generic import DetailView, FormView, TemplateView
-from store.forms import OrderForm
+from django.views.generic import DetailView, TemplateView
+from clinic.views import book
 from teams.models import Team
 
 def page(view, name, **options):
@@ -69,17 +70,19 @@ def page(view, name, **options):
 
 urlpatterns += [
     path("store/", page(TemplateView, "store/search")),
-    path("order/", page(FormView, "store/order", form_class=OrderForm, success_url="/store/")),
+    path("book/", book),
     path("guides/", page(TemplateView, "guides/search")),
     path("teams/<int:pk>/", page(DetailView, "teams/search", model=Team)),
     path("", include("teams.urls")),
 ]
 """,
-    "wishes/models.py": """
-from django.db import models
+    "clinic/views.py": """
+from django.shortcuts import redirect, render
+from .forms import BookingForm
 
-class Wish(models.Model):
-    product = models.ForeignKey("store.Product", models.CASCADE)
+def book(request):
+    form = BookingForm(request.POST or None, doctor=request.user)
+    return redirect("/") if form.is_valid() else render(request, "clinic/book.html", {"form": form})
 """,
     **{f"{app}/{folder}__init__.py": "" for app in APPS for folder in ("", "migrations/")},
     "people/apps.py": "from autocomplete_app.public import suggest  # Before any model is loaded.",

@@ -85,6 +85,8 @@ Guide.objects.create(title_en="Lampshades")
 for pk, name in [(1, "Launch Plan"), (2, "Layoff Plan")]:
     Document.objects.create(team=Team.objects.create(pk=pk), name=name)
 Person.objects.get().team_set.add(1)
+Patient.objects.create(pk=1, name="Ada Smith", doctor=Person.objects.get())
+Patient.objects.create(pk=2, name="Bea Smith")
 client = Client()
 client.force_login(Person.objects.get())
 print(client.cookies["sessionid"].value)
@@ -120,7 +122,9 @@ def test_tag_and_pages_work_under_the_prefix_without_a_login(host):
 def test_products_are_mirrored_picked_and_withdrawn(host):
     host.shell(
         "Product.objects.create(name='Maple Desk', units_sold=1);"
-        "Product.objects.bulk_create([Product(name='Walnut Desk')])"
+        "from django.db import connection; connection.cursor().execute("
+        "'INSERT INTO shop_product (name, units_sold, in_stock) VALUES (%s, 0, 1)',"
+        "['Walnut Desk'])"
     )
     # Only the index finds a later word.
     until(lambda: host.suggest("desk") == ["Maple Desk"])
@@ -245,19 +249,31 @@ def test_the_recipe_for_tenants(host, member):
     assert host.call("GET", box["scope-url"]).status_code == 302
     assert member.get("/find/api/v1/suggestions/?collection=team-1").status_code == 404
     assert host.suggest("plan") == []
+    host.shell("Team.objects.get(pk=1).document_set.set(Document.objects.all())")
+    box |= member.get(box["scope-url"]).json()
+    until(lambda: member.titles(box, "layoff") == ["Layoff Plan"])
+    host.shell("Team.objects.get(pk=2).document_set.add(*Document.objects.all())")
+    until(lambda: member.titles(box, "pl") == [])
 
 
-def test_the_recipe_for_a_form(member):
-    box = member.box("/order/")
-    until(lambda: member.titles(box, "la") == ["Lava Lamp"])
-    for script in re.findall(r'<script src="(.*?)"', member.get("/order/").text):
+def test_the_recipe_for_a_form(host, member):
+    box = member.box("/book/")
+    until(lambda: member.titles(box, "smith") == ["Ada Smith"])
+    elsewhere = host.shell(
+        "from django.test import Client\n"
+        f"asked = dict(q='smith', scope={box['scope']!r})\n"
+        "print(Client(SERVER_NAME='localhost').get('/find/field/api/v1/suggestions/', asked).text)"
+    )
+    assert [row["title"] for row in json.loads(elsewhere)["suggestions"]] == ["Ada Smith"]
+    assert host.suggest("ada") == []
+    for script in re.findall(r'<script src="(.*?)"', member.get("/book/").text):
         assert member.get(script).status_code == 200
-    assert member.submit("/order/", product=1, also_consider=[1, 2]).status_code == 302
-    assert "Select a valid choice" in member.submit("/order/", product=2).text
-    add = "/admin/wishes/wish/add/"
-    assert member.titles(member.box(add), "lant") == ["Lantern"]
-    assert member.submit(add, product_text="lantern").status_code == 302
-    assert 'value="Lantern"' in member.get("/admin/wishes/wish/1/change/").text
+    assert member.submit("/book/", patient=1, relatives=[1]).status_code == 302
+    assert "Select a valid choice" in member.submit("/book/", patient=2).text
+    add = "/admin/clinic/visit/add/"
+    assert member.titles(member.box(add), "bea") == ["Bea Smith"]
+    assert member.submit(add, patient_text="bea smith").status_code == 302
+    assert 'value="Bea Smith"' in member.get("/admin/clinic/visit/1/change/").text
 
 
 def test_a_router_with_a_replica_that_lags_changes_nothing(host):

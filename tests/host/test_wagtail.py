@@ -78,4 +78,4 @@ def test_it_migrates_an_empty_database_and_subtrees_follow_their_parents(tmp_pat
             settings.write(SETTINGS.format(url=redis.url))
         (tmp_path / "editing.py").write_text(EDITING)
         output = python("manage.py", "shell", "-v0", "-c", "import editing")
-    assert "Followed." in output and "not mirrored" not in output
+    assert "Followed." in output and "not mirrored" not in output and "rolling check" not in output

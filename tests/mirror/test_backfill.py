@@ -1,14 +1,25 @@
-"""`sync` and `autocomplete_sync` repair what sent no signals."""
+"""`sync` and `autocomplete_sync` repair what the mirror did not see."""
+
+from contextlib import contextmanager
+from unittest.mock import patch
 
 import pytest
 from django.core.management import CommandError, call_command
 
 from autocomplete_app import public
 from autocomplete_app.engine import engine
-from autocomplete_app.mirror import backfill
+from autocomplete_app.mirror import backfill, watching
 from autocomplete_app.models import Change, Title
 
 
+@contextmanager
+def unseen():
+    """As if by raw SQL."""
+    with patch.dict(watching._watches, clear=True):
+        yield
+
+
+@unseen()
 def load(products, *names, **values):
     return products.bulk_create(products.model(name=name, **values) for name in names)
 
@@ -39,8 +50,9 @@ def test_large_backfill_asks_for_a_rebuild_that_the_worker_completes(products, m
 
 def test_sync_withdraws_rows_that_its_queryset_no_longer_names(products, shown):
     desk, chair, _ = (products.create(name=f"Maple {name}") for name in ("Desk", "Chair", "Bed"))
-    products.filter(pk=desk.pk).update(in_stock=False)
-    products.filter(pk=chair.pk).update(name="Maple Stool")
+    with unseen():
+        products.filter(pk=desk.pk).update(in_stock=False)
+        products.filter(pk=chair.pk).update(name="Maple Stool")
     load(products, "Maple Shelf")
     outcome = public.sync(products.filter(in_stock=True))
     assert outcome == public.Outcome(added=1, updated=1, unchanged=1, withdrawn=1)

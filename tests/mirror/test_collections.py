@@ -82,7 +82,6 @@ def test_a_row_moves_with_its_tenant_into_a_private_collection(shop):
     testing.catch_up()
     assert (seen("acme"), seen("zenith")) == (["Maple Desk"], [])
     shop.Product.objects.all()._raw_delete("default")
-    mirror.Departures().step()
     assert seen("acme") == []
 
 

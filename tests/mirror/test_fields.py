@@ -1,16 +1,19 @@
 """The form fields, as a browser without JavaScript uses them, and their routes."""
 
 import re
+from datetime import timedelta
 from html import unescape
 
 import pytest
 from django import forms
 from django.core.exceptions import ImproperlyConfigured
+from django.db.models import F
+from django.db.models.functions import Lower
 from django.http import QueryDict
 
 from autocomplete_app import public
 from autocomplete_app.forms import AutocompleteField, AutocompleteMultipleField, lookup
-from autocomplete_app.models import BlockRule, Collection, Title
+from autocomplete_app.models import BlockRule, Collection, FieldLookup, Title
 
 
 def form_with(field, data=None, **options):
@@ -127,9 +130,7 @@ def test_a_private_model_opens_only_to_a_fresh_field(shop, client, monkeypatch):
         shop.Product.objects.create(pk=pk, sku=f"S{pk}", name=name)
     everything = AutocompleteField(shop.Product.objects.all())
     assert listed(client, everything, "oak") == {"Oak Bed": "2", "Oak Desk": "1"}
-    with pytest.raises(ImproperlyConfigured, match="private and the queryset is filtered"):
-        scope_of(AutocompleteField(shop.Product.objects.filter(pk=1)))
-    field = AutocompleteField(shop.Product.objects.filter(pk=1), collection="staff", tags="S1")
+    field = AutocompleteField(shop.Product.objects.filter(pk=1))
     assert listed(client, field, "oak") == {"Oak Desk": "1"}
     scope = scope_of(field)
     assert [pick(client, scope, title) for title in ("Oak Desk", "Oak Bed")] == [204, 404]
@@ -141,6 +142,65 @@ def test_a_private_model_opens_only_to_a_fresh_field(shop, client, monkeypatch):
     monkeypatch.setattr(lookup, "PRIVATE_SECONDS", -1)
     assert ask(client, scope, "oak").json() == {"scope": ["This scope has expired."]}
     assert pick(client, scope, "Oak Desk") == 403
+
+
+@pytest.fixture
+def patients(shop):
+    """Two doctors, with a patient each."""
+    public.register(shop.Product, private=True)
+    doctors = [shop.Brand.objects.create(name=name) for name in ("Quinn", "Rivers")]
+    for doctor, name in zip(doctors, ("Ann Smith", "Bob Smith"), strict=True):
+        doctor.product_set.create(name=name)
+    return doctors
+
+
+def test_the_list_holds_only_the_querysets_rows_as_they_are_now(shop, patients, client):
+    rows, (mine, other) = shop.Product.objects, patients
+    for queryset in (
+        rows.filter(brand=mine),
+        mine.product_set.all(),
+        rows.filter(brand__in=shop.Brand.objects.filter(name="Quinn")).select_related("brand"),
+        rows.annotate(doctor=Lower("brand__name")).filter(doctor="quinn").order_by("doctor"),
+    ):
+        assert list(listed(client, AutocompleteField(queryset), "smith")) == ["Ann Smith"]
+        assert list(listed(client, AutocompleteMultipleField(queryset), "")) == ["Ann Smith"]
+    assert listed(client, AutocompleteField(rows.none()), "smith") == {}
+    scope = scope_of(AutocompleteField(mine.product_set.all()))
+    assert "bob" not in ask(client, scope, "boob smith").text.replace("boob", "").lower()
+    assert [pick(client, scope, title) for title in ("Ann Smith", "Bob Smith")] == [204, 404]
+    rows.update(brand=other)
+    assert ask(client, scope, "smith").json()["suggestions"] == []
+
+
+def test_a_disabled_field_opens_nothing(shop, patients):
+    field = AutocompleteField(shop.Product.objects.all(), disabled=True)
+    page = str(form_with(field, "row_text=smith", initial={"row": shop.Product.objects.first()}))
+    assert "Ann Smith" in page and "Bob" not in page and "data-scope" not in page
+    assert not FieldLookup.objects.exists()
+
+
+def test_conditions_stay_on_the_server_once_each_and_while_they_are_used(shop, patients, client):
+    def scope(name):
+        return scope_of(AutocompleteField(shop.Product.objects.filter(brand__name=name)))
+
+    def age(**time):
+        FieldLookup.objects.update(used_at=F("used_at") - timedelta(**time))
+
+    used, idle = scope("Quinn"), scope("Rivers")
+    assert re.fullmatch(r"[0-9a-f]{64}:\w+:[\w-]+", used)
+    assert scope("Quinn")[:64] == used[:64] and FieldLookup.objects.count() == 2
+    age(hours=20), ask(client, used, "a"), age(hours=20), scope("Other")
+    assert [ask(client, one, "a").status_code for one in (used, idle)] == [200, 403]
+    FieldLookup.objects.update(content=FieldLookup.objects.exclude(pk=used[:64]).get().content)
+    assert ask(client, used, "a").status_code == 403
+
+
+def test_behind_a_login_a_public_models_field_expires_too(stock, client, settings, monkeypatch):
+    scope = scope_of(AutocompleteField(stock))
+    monkeypatch.setattr(lookup, "PRIVATE_SECONDS", -1)
+    assert ask(client, scope, "oak").status_code == 200
+    settings.AUTOCOMPLETE_PUBLIC = False
+    assert ask(client, scope, "oak").status_code == 403
 
 
 def test_a_public_field_does_not_open_a_collection_that_was_closed(shop, client):

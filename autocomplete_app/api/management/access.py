@@ -18,9 +18,9 @@ class TokenAuthentication(BaseAuthentication):
         scheme, _space, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() not in ("bearer", "token"):
             return None
-        tokens = ApiToken.objects.select_related("user")
+        tokens = ApiToken.objects.prefetch_related("user")
         token = tokens.filter(digest=ApiToken.digest_of(secret.strip())).first()
-        if token is None or not token.user.is_active:
+        if token is None or not (hasattr(token, "user") and token.user.is_active):
             raise exceptions.AuthenticationFailed(_("This token is not valid."))
         return token.user, token
 

@@ -34,7 +34,7 @@ class RulesBase(TokenView):
     locks_state = True
 
     def rows(self) -> QuerySet[Any]:
-        return BlockRule.objects.select_related("author")
+        return BlockRule.objects.prefetch_related("author")
 
     def describe(self, row: BlockRule) -> str:
         return describe(row)

@@ -10,7 +10,7 @@ from ...index import IndexUnavailable
 
 
 class Command(BaseCommand):
-    help = "Mirror the registered models as titles, and repair what bulk writes skipped."
+    help = "Mirror the registered models as titles, and repair what raw SQL changed."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("models", nargs="*", metavar="app.Model", help="By default, all.")

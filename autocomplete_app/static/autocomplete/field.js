@@ -12,7 +12,7 @@
   function partsOf(field) {
     return {
       select: field.previousElementSibling,
-      input: field.querySelector("[data-autocomplete]"),
+      input: field.querySelector(":scope > input"),
       label: field.querySelector(".autocomplete-label"),
       chosen: field.querySelector(".autocomplete-chosen"),
       offers: field.querySelector(".autocomplete-offers"),
@@ -85,12 +85,18 @@
 
   // The page knows whether its user may still search, so a new scope is read from a fresh copy.
   async function renewed(input) {
-    const lookupOf = ({ dataset }) => dataset.scope.split(":")[0];
+    // A queryset that holds the time makes another lookup each time, and a formset renumbers.
+    const likenesses = [
+      ({ dataset }) => dataset.scope.split(":")[0],
+      ({ name }) => name,
+      ({ name }) => name.replace(/-(\d+|__prefix__)-/g, "--"),
+    ];
     const reply = await fetch(location.href, { cache: "no-store" });
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     const roots = [page, ...[...page.querySelectorAll("template")].map((node) => node.content)];
     const inputs = roots.flatMap((root) => [...root.querySelectorAll(INPUT)]);
-    return inputs.find((other) => lookupOf(other) === lookupOf(input))?.dataset.scope;
+    const twins = likenesses.flatMap((of) => inputs.filter((other) => of(other) === of(input)));
+    return twins[0]?.dataset.scope;
   }
   on("autocomplete:scope", (event, { input }) => event.detail.supply(renewed(input)));
 

@@ -27,6 +27,7 @@ class Product(models.Model):
     photo = models.FileField(blank=True)
     sales = models.DecimalField(max_digits=12, decimal_places=2, null=True)
     in_stock = models.BooleanField(default=True)
+    children = models.IntegerField(db_default=0)
 
     def __str__(self):
         return self.name

@@ -1,4 +1,4 @@
-"""Rows that leave the queryset without being saved."""
+"""Rows that change without a write of their own through the ORM."""
 
 import threading
 from datetime import timedelta
@@ -8,9 +8,15 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from autocomplete_app import public
-from autocomplete_app.mirror import deferred, departures
+from autocomplete_app.mirror import deferred, rolling, watching
 from autocomplete_app.models import State, Title
 from autocomplete_app.operations import worker
+
+
+def run_sql(*statements):
+    with connection.cursor() as cursor:
+        for statement in statements:
+            cursor.execute(statement)
 
 
 def test_dependents_leave_at_once_however_many_they_are(shop, shown):
@@ -33,15 +39,37 @@ def test_dependents_leave_at_once_however_many_they_are(shop, shown):
     assert Title.objects.live().count() == count + 1
 
 
-def test_worker_withdraws_rows_that_left_by_update_or_sql(products, shown, monkeypatch):
-    monkeypatch.setattr(departures, "CHUNK", 2)
-    desks = [products.create(name=f"Desk {number}") for number in range(5)]
-    products.filter(pk__in=[desks[0].pk, desks[4].pk]).update(in_stock=False)
-    with connection.cursor() as cursor:
-        cursor.execute("DELETE FROM shop_product WHERE id = %s", [desks[2].pk])
-    assert len(shown("desk")) == 5
+def test_worker_repairs_what_raw_sql_removed_changed_and_added(products, shown, monkeypatch):
+    monkeypatch.setattr(rolling, "CHUNK", 2)
+    for number in range(6):
+        products.create(pk=number + 8, name=f"Desk {number}")
+    run_sql(
+        "UPDATE shop_product SET in_stock = FALSE WHERE id IN (8, 12)",
+        "DELETE FROM shop_product WHERE id = 10",
+        "UPDATE shop_product SET name = 'Desk Five' WHERE id = 13",
+        "INSERT INTO shop_product (id, name, photo, in_stock) VALUES (100, 'Desk 6', '', TRUE)",
+    )
+    assert Title.objects.live().count() == 6
     assert worker.run(once=True) == []
-    assert shown("desk") == ["Desk 1", "Desk 3"]
+    assert sorted(shown("desk")) == ["Desk 1", "Desk 3", "Desk 6", "Desk Five"]
+
+
+def test_worker_names_a_bad_row_once(products, monkeypatch, caplog):
+    monkeypatch.setattr(rolling, "REST_SECONDS", 0)
+    monkeypatch.setattr(rolling, "REST_FACTOR", 0)
+    run_sql("INSERT INTO shop_product (name, photo, in_stock) VALUES (' ', '', TRUE)")
+    check = rolling.changes()
+    check.step(), check.step()
+    assert caplog.text.count("cannot be blank") == 1
+
+
+def test_worker_withdraws_the_public_titles_of_a_model_that_became_private(shop, shown):
+    public.register(shop.Product)
+    shop.Product.objects.create(name="Desk")
+    watching.unregister("model:shop.product")
+    public.register(shop.Product, private=True)
+    worker.run(once=True)
+    assert list(Title.objects.live().values_list("collection", flat=True)) == ["shop.product"]
 
 
 def test_worker_withdraws_rows_whose_time_has_passed_and_rests_between_passes(
@@ -55,16 +83,16 @@ def test_worker_withdraws_rows_whose_time_has_passed_and_rests_between_passes(
     now[0] += timedelta(1)
     running.round()
     assert shown("news") == ["News"]
-    monkeypatch.setattr(departures, "REST_SECONDS", 0)
+    monkeypatch.setattr(rolling, "REST_SECONDS", 0)
     running.round()
     assert shown("news") == []
 
 
 def test_a_long_pass_makes_the_next_run_from_cron_wait(products, shown, monkeypatch):
-    monkeypatch.setattr(departures, "REST_FACTOR", 1e7)
+    monkeypatch.setattr(rolling, "REST_FACTOR", 1e7)
     products.create(name="Desk")
     worker.run(once=True)
-    products.update(in_stock=False)
+    run_sql("UPDATE shop_product SET in_stock = FALSE")
     worker.run(once=True)
     assert shown("desk") == ["Desk"]
     State.set(departures_due=timezone.now())

@@ -1,0 +1,47 @@
+"""While rows wait for the worker, their titles must not be shown to the wrong people."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from django.db import Error
+
+from ..models import Title
+from ..models.validators import split_aliases
+from .reconcile import reading
+from .registry import Registration
+from .statements import chunks
+from .values import owner_of
+
+
+def withhold(registration: Registration, keys: Sequence[str]) -> None:
+    """Withdraw each title whose row has left, may have another owner, or cannot be read.
+
+    Mirroring the row again brings the title back.
+    """
+    # `key__gt` repeats the unique index's condition, without which SQLite does not use it.
+    shown = Title.objects.filter(source=registration.source, key__gt="", absent=False)
+    has_owners = registration.has_owners()
+    for some in chunks(keys):
+        titles = list(shown.filter(key__in=some).only("key", "collection", "tags"))
+        if not titles:
+            continue
+        if has_owners:
+            kept = _with_the_same_owner(registration, titles)
+        else:
+            kept = set(registration.keys_of(registration.rows_with(some)))
+        if stale := [title.pk for title in titles if title.key not in kept]:
+            Title.objects.filter(pk__in=stale).update(absent=True)
+
+
+def _with_the_same_owner(registration: Registration, titles: list[Title]) -> set[str]:
+    by_key, kept = {title.key: title for title in titles}, set()
+    with suppress(Error), reading(registration, by_key) as rows:
+        for row in rows:
+            with suppress(Exception):  # The site's own code may raise anything.
+                title, (collection, tags) = (
+                    by_key[registration.key_of(row)],
+                    owner_of(registration, row),
+                )
+                if collection == title.collection and {*title.tag_list} <= {*split_aliases(tags)}:
+                    kept.add(title.key)
+    return kept
