@@ -32,6 +32,7 @@ class AutocompleteConfig(AppConfig):
         from .engine import engine
         from .learning.moves import on_titles_moved
         from .models import rules_changed, titles_changed, titles_moved
+        from .models.statistics import give_statistics
         from .models.users import drop_user_constraints, follow_deletions
         from .moderation.group import create_group
 
@@ -49,6 +50,7 @@ class AutocompleteConfig(AppConfig):
         titles_moved.connect(on_titles_moved)
         rules_changed.connect(engine.on_rules_changed)
         post_migrate.connect(create_group)
+        post_migrate.connect(give_statistics, sender=self)
         # A site's tests change settings, and empty the tables between one test and the next.
         setting_changed.connect(start_afresh, weak=False, dispatch_uid=self.name)
         post_migrate.connect(start_afresh, sender=self, weak=False, dispatch_uid=self.name)

@@ -54,10 +54,10 @@ def departures() -> RollingCheck:
     """Withdraws titles whose rows have left. It reads only keys, so it comes round sooner."""
 
     def walk(registration: Registration) -> Iterator[bool]:
-        # `key__gt=""` repeats the unique index's condition, without which SQLite skips it.
-        titles = Title.objects.filter(source=registration.source, key__gt="", absent=False)
+        titles = Title.objects.filter(source=registration.source, absent=False)
         ordered, after = titles.order_by("key").values_list("key", flat=True), ""
-        while keys := list(ordered.filter(key__gt=after)[:CHUNK]):
+        # SQLite needs the unique index's condition repeated, and seeks by the first of the two.
+        while keys := list(ordered.filter(key__gt=after).filter(key__gt="")[:CHUNK]):
             if departed := {*keys} - {*registration.keys_of(registration.rows_with(keys))}:
                 reconcile(registration, departed, Outcome())
             after = keys[-1]
