@@ -1,8 +1,10 @@
 """Who is asking, as a keyed hash, and whether they may count."""
 
 import hmac
+import logging
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -14,6 +16,10 @@ from ..conf import conf
 from ..index import limiter
 from .addresses import Address, client_of
 
+logger = logging.getLogger(__name__)
+
+# The last is a Unix socket's.
+_THIS_MACHINE = (ip_address("127.0.0.1"), ip_address("::1"), None)
 _RATE = re.compile(r"([1-9][0-9]*)/(s|sec|second|m|min|minute|h|hour|d|day)")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
@@ -58,7 +64,18 @@ def throttle_write(visitor: str) -> int:
 
 
 def _hit(visitor: str, scope: str, rate: str) -> int:
-    return limiter.hit(f"{scope}:{visitor}", *parse_rate(rate)) if rate else 0
+    wait = limiter.hit(f"{scope}:{visitor}", *parse_rate(rate)) if rate else 0
+    if wait and visitor in map(hash_of, _THIS_MACHINE):
+        _warn_of_silent_proxy()
+    return wait
+
+
+@cache
+def _warn_of_silent_proxy() -> None:
+    logger.warning(
+        "This machine's own address has reached a rate limit. If that is a proxy, all its visitors"
+        " count as one: it must send X-Forwarded-For, and AUTOCOMPLETE_TRUSTED_PROXIES trust it."
+    )
 
 
 def is_cross_site(request: HttpRequest) -> bool:

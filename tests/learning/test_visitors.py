@@ -1,6 +1,7 @@
 import pytest
 from django.test import RequestFactory
 
+from autocomplete_app.learning import visitors
 from autocomplete_app.learning.visitors import is_cross_site, visitor_of
 
 
@@ -62,6 +63,15 @@ def test_by_default_only_proxies_with_internal_addresses_are_believed(peer, forw
 def test_only_what_trusted_proxies_appended_is_believed(settings, proxies, forwarded, client):
     settings.AUTOCOMPLETE_TRUSTED_PROXIES = proxies
     assert visitor("10.0.0.1", forwarded) == visitor(client)
+
+
+def test_a_proxy_that_names_no_visitor_is_logged_once(app, caplog):
+    visitors._warn_of_silent_proxy.cache_clear()
+    for forwarded, warnings in (("192.0.2.1", 0), ("", 1)):
+        request = RequestFactory().post("/", headers={"X-Forwarded-For": forwarded})
+        waits = [visitors.throttle(request, "write", "1/day") for _ in range(3)]
+        assert [*map(bool, waits)] == [False, True, True]
+        assert caplog.text.count("must send X-Forwarded-For") == warnings
 
 
 def test_the_hash_depends_on_the_secret_key(settings):
