@@ -1,11 +1,14 @@
 """Mirror changed rows once the site has committed. What would make it wait goes to the worker."""
 
 import logging
-from collections.abc import Collection, Iterable
-from functools import partial
+from collections.abc import Callable, Collection, Iterable
+from contextvars import ContextVar
+from functools import cache, partial, wraps
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from django.db import connections, transaction
+from django.db.models import Model
 
 from ..db import atomic, connection
 from ..models import Unmirrored
@@ -22,6 +25,8 @@ MAX_INLINE = 200
 # For each connection, the keys noted under each source. A rollback leaves its keys here, and they
 # ride along with the next commit. That is harmless, as rows are always read again.
 _noted: WeakKeyDictionary[object, dict[str, set[str]]] = WeakKeyDictionary()
+# During a save, the databases that it and its signals' receivers have written to.
+_saved_to: ContextVar[set[str] | None] = ContextVar("saved_to", default=None)
 
 
 def note(registration: Registration, keys: Iterable[str], using: str) -> None:
@@ -32,10 +37,34 @@ def note(registration: Registration, keys: Iterable[str], using: str) -> None:
 
 def flush_on_commit(using: str) -> None:
     """The first callback of a transaction takes all its keys, and leaves the others nothing."""
+    if (saved_to := _saved_to.get()) is not None:
+        saved_to.add(using)
+        return
     try:
         transaction.on_commit(partial(_flush, using), using=using)
     except transaction.TransactionManagementError:  # The site commits by hand, unannounced.
         _flush(using, inline=0)
+
+
+@cache
+def wait_for_saves(is_watched: Callable[[type[Model]], bool]) -> None:
+    """Outside a transaction, a row is read only after `post_save`, which may add its profile."""
+    save_base = Model.save_base
+
+    @wraps(save_base)
+    def wrapper(row: Model, *args: Any, **kwargs: Any) -> None:
+        if not is_watched(type(row)):
+            return save_base(row, *args, **kwargs)
+        saved_to: set[str] = set()
+        token = _saved_to.set(saved_to)
+        try:
+            return save_base(row, *args, **kwargs)
+        finally:
+            _saved_to.reset(token)
+            for using in saved_to:
+                flush_on_commit(using)
+
+    Model.save_base = wrapper  # type: ignore[method-assign,assignment]
 
 
 def _flush(using: str, inline: int = MAX_INLINE) -> None:

@@ -147,7 +147,10 @@ class Registration:
         wanted = []
         for key in keys:
             with suppress(ValidationError):  # A title may date from when another field was the key.
-                wanted.append(self.key.to_python(key))
+                value = self.key.to_python(key)
+                # A write may have named a number that no column holds, and SQLite cannot be sent.
+                if not isinstance(value, int) or -(2**63) <= value < 2**63:
+                    wanted.append(value)
         rows = self.queryset() if among is None else among
         return rows.filter(**{f"{self.key.name}__in": wanted})
 

@@ -67,6 +67,10 @@ class Statement:
         return QuerySet(self._query.model, query, self.using).order_by()
 
 
+class Delete(Statement):
+    pass
+
+
 class Update(Statement):
     def rows_before(self) -> list[Any]:
         for field, _model, value in self._query.values:
@@ -151,7 +155,7 @@ def listen(is_watched: Callable[[type[Model]], bool], listener: Listener) -> Non
         setattr(kind, method, wrapper)
 
     wrap(compiler.SQLInsertCompiler, "execute_sql", Insert)
-    wrap(compiler.SQLDeleteCompiler, "execute_sql", Statement)
+    wrap(compiler.SQLDeleteCompiler, "execute_sql", Delete)
     for method in ("execute_sql", "execute_returning_sql"):  # The second is from Django 6.
         if hasattr(compiler.SQLUpdateCompiler, method):
             wrap(compiler.SQLUpdateCompiler, method, Update)

@@ -13,7 +13,7 @@ from django.db.models import ManyToManyField, ManyToManyRel, Model, QuerySet, si
 from . import deferred, statements
 from .reconcile import is_reading
 from .registry import Registration, registrations, steps
-from .statements import Statement, chunks
+from .statements import Delete, Statement, chunks
 
 logger = logging.getLogger(__name__)
 
@@ -28,9 +28,8 @@ FindRows = Callable[[Any], QuerySet[Any] | None]
 class Watch(NamedTuple):
     registration: Registration
     model: type[Model]
-    # Asked about the rows as they are before a write, and as they are after it.
-    before: FindKeys | None
-    after: FindKeys
+    # Asked about the rows as they are before a write, and again as they are after it.
+    find: FindKeys
 
 
 # By the concrete model of the table that is written.
@@ -65,10 +64,10 @@ def family(model: type[Model]) -> list[type[Model]]:
 def _watch(registration: Registration) -> None:
     registration.check_fields()
     own = partial(_keys_by_lookup, registration, "pk")
-    watches = [Watch(registration, registration.model, own, own), *_related_watches(registration)]
+    watches = [Watch(registration, registration.model, own), *_related_watches(registration)]
     for model, find in registration.dependents.items():
-        after = partial(_dependent_keys, registration, model, find)
-        watches.append(Watch(registration, model, None, after))
+        keys = partial(_dependent_keys, registration, model, find)
+        watches.append(Watch(registration, model, keys))
         for sender in family(model):
             signals.pre_delete.connect(_before_deletion, sender)
     _unwatch(registration.source)
@@ -76,6 +75,7 @@ def _watch(registration: Registration) -> None:
         for table in {model._meta.concrete_model for model in family(watch.model)}:
             _watches.setdefault(table, []).append(watch)
     statements.listen(_is_watched, _mirror_statement)
+    deferred.wait_for_saves(_is_watched)
 
 
 def _unwatch(source: str) -> None:
@@ -98,9 +98,11 @@ def _related_watches(registration: Registration) -> Iterator[Watch]:
             if far not in seen:
                 seen.add(far)
                 find = partial(_keys_by_lookup, registration, far)
-                yield Watch(registration, field.related_model, find, find)
+                yield Watch(registration, field.related_model, find)
                 if isinstance(field, ManyToManyField | ManyToManyRel):
                     yield _link_watch(registration, near, field)
+                elif field.many_to_many:
+                    yield from _foreign_link_watches(registration, near, model, field)
             model, near = field.related_model, far
 
 
@@ -117,7 +119,18 @@ def _link_watch(registration: Registration, near: str, field: Any) -> Watch:
         ends = {end for some in chunks(pks) for end in links.filter(pk__in=some)}
         return _keys_by_lookup(registration, near, list(ends - {None}), statement)
 
-    return Watch(registration, through, find, find)
+    return Watch(registration, through, find)
+
+
+def _foreign_link_watches(
+    registration: Registration, near: str, model: type[Model], field: Any
+) -> Iterator[Watch]:
+    """For another library's field, such as django-taggit's, whose links the model can reach."""
+    through: Any = getattr(field, "through", None)
+    for links in model._meta.get_fields():
+        if through and links.one_to_many and links.related_model is through:
+            lookup = f"{near.removesuffix('pk')}{links.name}__pk"
+            yield Watch(registration, through, partial(_keys_by_lookup, registration, lookup))
 
 
 def _keys_by_lookup(
@@ -138,6 +151,8 @@ def _dependent_keys(
     pks: Sequence[Any],
     statement: Statement,
 ) -> list[str]:
+    if isinstance(statement, Delete) and not model._meta.auto_created:
+        return []  # `_before_deletion` has asked. A many-to-many link gets no such signal.
     table = registration.table()
     if len(pks) > deferred.MAX_INLINE and len(pks) * _ROWS_PER_INSTANCE > table.count():
         return registration.keys_of(table)
@@ -176,17 +191,16 @@ def _mirror_statement(statement: Statement, run: Callable[[], Any]) -> Any:
     watches, label = _watches[statement.model], statement.model._meta.label
     found: list[tuple[Registration, list[str]]] = []
 
-    def look(pks: Sequence[Any], is_done: bool) -> None:
+    def look(pks: Sequence[Any]) -> None:
         for watch in watches if pks else ():
-            if find := watch.after if is_done else watch.before:
-                with _logging_failure(watch.registration.source):
-                    found.append((watch.registration, find(pks, statement)))
+            with _logging_failure(watch.registration.source):
+                found.append((watch.registration, watch.find(pks, statement)))
 
     with _logging_failure(label):
-        look(statement.rows_before(), is_done=False)
+        look(statement.rows_before())
     result = run()
     with _logging_failure(label):
-        look(statement.rows_after(result), is_done=True)
+        look(statement.rows_after(result))
     for registration, keys in found:
         deferred.note(registration, keys, statement.using)
     deferred.flush_on_commit(statement.using)

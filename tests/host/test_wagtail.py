@@ -10,6 +10,7 @@ from tests.servers import Redis
 EDITING = """
 import gc
 from django.core.management import call_command
+from wagtail.documents.models import Document
 from wagtail.models import Page, PageViewRestriction
 from home.models import HomePage
 from autocomplete_app import public
@@ -47,6 +48,13 @@ HomePage.objects.get(pk=yearly.pk).unpublish()
 assert len(shown()) == 2, shown()
 board.delete()
 assert shown() == [], shown()
+
+# A document's tags are django-taggit's, and no ManyToManyField.
+public.register(Document, title="title", url="title", tags="tags", related=["tags"])
+memo = Document.objects.create(title="Memo")
+memo.tags.add("red", "blue")
+memo.tags.remove("red")
+assert [len(public.suggest("memo", tag=tag)) for tag in ("red", "blue")] == [0, 1]
 print("Followed.")
 """
 SETTINGS = """

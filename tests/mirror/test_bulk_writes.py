@@ -3,7 +3,7 @@
 import pytest
 from asgiref.sync import async_to_sync
 from django.db import OperationalError, connection, transaction
-from django.db.models import Count, F, Value
+from django.db.models import Count, F, Value, signals
 from django.db.models.functions import Concat
 from django.db.models.sql import UpdateQuery
 from django.test.utils import CaptureQueriesContext
@@ -195,6 +195,36 @@ def test_dependents_follow_bulk_writes_and_deletions(shop):
     assert live("tags") == ["green"]
     shop.Tag.objects.all().delete()
     assert live("tags") == [""]
+
+
+def test_the_rows_that_a_dependent_leaves_are_mirrored_too(shop):
+    rows, link = shop.Product.objects, shop.Product.tags.through
+    public.register(
+        shop.Product,
+        tags=lambda row: [*map(str, row.offer_set.all()), *map(str, row.tags.all())],
+        dependents=dict.fromkeys([shop.Offer, link], lambda one: rows.filter(pk=one.product_id)),
+    )
+    oak, elm = (rows.create(name=name) for name in ("Oak", "Elm"))
+    offer, red = oak.offer_set.create(pk=1), oak.tags.create(name="red")
+    assert live("title", "tags") == [("Elm", ""), ("Oak", "offer 1|red")]
+    elm.offer_set.add(offer), oak.tags.remove(red)
+    assert live("title", "tags") == [("Elm", "offer 1"), ("Oak", "")]
+
+
+def test_a_row_is_read_after_the_receivers_of_its_save(shop):
+    def add_offer(instance, **kwargs):
+        shop.Offer.objects.create(pk=5, product=instance)
+
+    public.register(shop.Product, detail=lambda row: str(row.offer_set.get()))
+    signals.post_save.connect(add_offer, shop.Product)
+    shop.Product.objects.create(name="Oak")
+    signals.post_save.disconnect(add_offer, shop.Product)
+    assert live("detail") == ["offer 5"]
+
+
+def test_an_id_that_no_column_holds_leaves_nothing_for_the_worker(products):
+    assert products.filter(pk=10**20).update(name="Elm") == 0
+    assert not Unmirrored.objects.exists()
 
 
 def test_a_counter_does_not_queue_all_of_many_dependents(shop):
