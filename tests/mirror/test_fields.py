@@ -10,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db.models import F
 from django.db.models.functions import Lower
 from django.http import QueryDict
+from django.utils.functional import SimpleLazyObject
 
 from autocomplete_app import public
 from autocomplete_app.forms import AutocompleteField, AutocompleteMultipleField, lookup
@@ -159,6 +160,8 @@ def test_the_list_holds_only_the_querysets_rows_as_they_are_now(shop, patients, 
     for queryset in (
         rows.filter(brand=mine),
         mine.product_set.all(),
+        rows.filter(name__in={"Ann Smith": 1}.keys(), brand__in={1: mine}.values()),
+        rows.filter(brand=mine).exclude(pk__in=shop.Product.tags.through.objects.values("product")),
         rows.filter(brand__in=shop.Brand.objects.filter(name="Quinn")).select_related("brand"),
         rows.annotate(doctor=Lower("brand__name")).filter(doctor="quinn").order_by("doctor"),
     ):
@@ -170,6 +173,14 @@ def test_the_list_holds_only_the_querysets_rows_as_they_are_now(shop, patients, 
     assert [pick(client, scope, title) for title in ("Ann Smith", "Bob Smith")] == [204, 404]
     rows.update(brand=other)
     assert ask(client, scope, "smith").json()["suggestions"] == []
+
+
+def test_only_the_key_of_a_row_in_a_condition_is_stored(shop, patients, client):
+    doctor = SimpleLazyObject(lambda: patients[0])  # As `request.user` is.
+    doctor.is_verified = lambda: True
+    field = AutocompleteField(shop.Product.objects.filter(brand=doctor))
+    assert list(listed(client, field, "smith")) == ["Ann Smith"]
+    assert b"Quinn" not in bytes(FieldLookup.objects.get().content)
 
 
 def test_a_disabled_field_opens_nothing(shop, patients):
