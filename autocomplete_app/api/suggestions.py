@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from rest_framework import exceptions
 
 from .. import suggest
-from ..access import NO_STORE, SignedOut, require_login
+from ..access import NO_STORE, SignedOut, is_public, require_login
 from ..conf import (
     DEFAULT_LIMIT,
     MATCH_MODES,
@@ -133,7 +133,8 @@ class SuggestionsView(PublicView):
         if connection.in_atomic_block:  # As in a site's `TestCase`, whose rows no other may see.
             asked = asked._replace(skips_cache=True)
         body = engine.cached(asked) or asked.look_up()[0]
-        return HttpResponse(body, headers=dict(asked.headers(conf.BROWSER_CACHE)))
+        seconds = conf.BROWSER_CACHE if is_public() else 0
+        return HttpResponse(body, headers=dict(asked.headers(seconds)))
 
 
 def wsgi_query(environ: dict[str, Any]) -> str:

@@ -13,7 +13,7 @@ from django.utils.cache import patch_cache_control
 from django.utils.translation import gettext as _
 
 from .. import suggest
-from ..access import NO_STORE, SignedOut, login_redirect, require_login
+from ..access import NO_STORE, SignedOut, is_public, login_redirect, require_login
 from ..db import non_atomic_requests
 from .filters import Filters
 
@@ -85,9 +85,9 @@ def public_page(view: View) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
         response = _answer(view, request, **arguments)
-        if request.GET.get("scope"):
+        if request.GET.get("scope") or not is_public():
             response["Cache-Control"] = NO_STORE
-            response["Referrer-Policy"] = "same-origin"  # The address opens the collection.
+            response["Referrer-Policy"] = "same-origin"  # A scope opens the collection.
         else:  # Not no-store: Back must not search again.
             patch_cache_control(response, private=True, no_cache=True)
         return response

@@ -64,6 +64,13 @@ def test_a_page_leads_to_the_sites_login(client, title, settings):
     assert client.get(PATH).json() == {"detail": "Sign in, or send a scope."}
 
 
+def test_no_reply_outlasts_the_login_and_no_scope_opens_the_reference(client, admin_client, title):
+    for path in (PATH, "/", "/search/"):
+        assert admin_client.get(path, {"q": "sal"})["Cache-Control"] == "private, no-store"
+    for path in ("/api/v1/docs/", "/api/v1/schema/"):
+        assert client.get(path, {"scope": "junk"}).status_code == 302
+
+
 def test_the_fast_lanes_leave_the_login_to_the_site(title, admin_client):
     get = caller(fast_lane(get_wsgi_application()))
     cookie = f"sessionid={admin_client.cookies['sessionid'].value}"

@@ -10,6 +10,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
+from ...access import require_login
 from ...db import non_atomic_requests
 from ...pages.base import public_page
 from .routes import document
@@ -26,12 +27,14 @@ _ASSETS = {
 @public_page
 @require_safe
 def schema(request: HttpRequest) -> HttpResponse:
+    require_login(request)  # No scope opens the reference.
     return JsonResponse(document(reverse("autocomplete:home")))
 
 
 @public_page
 @require_safe
 def docs(request: HttpRequest) -> HttpResponse:
+    require_login(request)
     response = render(request, "autocomplete/api_docs.html")
     response["Content-Security-Policy"] = _POLICY
     return response
