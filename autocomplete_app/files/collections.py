@@ -20,21 +20,26 @@ def home_of(source: str, private: bool | None = None) -> str:
 
     That is the default collection, unless the source has gone into a private one.
     """
-    places = SourceCollection.objects.filter(source=source).values_list("collection", flat=True)
     if private is False or not source.startswith(Title.IMPORT_PREFIX):
         return ""
+    noted = SourceCollection.objects.filter(source=source)
+    if not (is_known := noted.exists()):
+        noted = SourceCollection.objects.filter(source__iexact=source)
+    places = noted.values_list("collection", flat=True)
     existing = Collection.objects.filter(name__in=places, private=True).first()
     closed = existing or DeletedCollection.objects.filter(name__in=places, was_private=True).first()
     if not closed:
         return ""
     # The default source gathers unrelated files, so its last place says nothing about this one.
-    if existing and places.count() == 1 and source != Title.IMPORT_PREFIX + DEFAULT_SOURCE:
+    is_own = is_known and source != Title.IMPORT_PREFIX + DEFAULT_SOURCE
+    if existing and is_own and places.count() == 1:
         return existing.name
     cause = _(
         "The source %(source)s has gone into the private collection %(name)s,"
         " so say where these titles go."
     )
-    facts = {"source": quote(source.removeprefix(Title.IMPORT_PREFIX)), "name": quote(closed.name)}
+    spelt = noted.filter(collection=closed.name)[0].source.removeprefix(Title.IMPORT_PREFIX)
+    facts = {"source": quote(spelt), "name": quote(closed.name)}
     raise BadFile(cause % facts, None, "collection")
 
 
@@ -46,15 +51,19 @@ def likely_home_of(source: str, private: bool | None = None) -> str:
 
 
 def send_home(staged: Staged, options: Options) -> Options:
-    """Put a file that names no collection where its source went."""
+    """Put the rows that name no collection where their source went."""
     if not staged.fields or staged.is_export or options.collection:
         return options
-    if "collection" in staged.fields and staged.exists(f"{STAGE} WHERE collection > ''"):
+    blank = "coalesce(collection, '') = ''"
+    names_some = "collection" in staged.fields and staged.exists(f"{STAGE} WHERE collection > ''")
+    # Beside named ones, an empty cell means the default collection if the source has been there.
+    has_default = SourceCollection.objects.filter(source=staged.source, collection="").exists()
+    if names_some and (has_default or not staged.exists(f"{STAGE} WHERE {blank}")):
         return options
     if home := home_of(staged.source, options.private):
-        staged.cursor.execute(f"UPDATE {STAGE} SET collection = %s", [home])
+        staged.cursor.execute(f"UPDATE {STAGE} SET collection = %s WHERE {blank}", [home])
         staged.fields.add("collection")
-    return replace(options, collection=home)
+    return options if names_some else replace(options, collection=home)
 
 
 def plan(staged: Staged, options: Options, summary: Summary) -> None:
@@ -70,7 +79,8 @@ def plan(staged: Staged, options: Options, summary: Summary) -> None:
     for name, private in sorted(told.items()):
         if name not in stored:
             if refusal := Collection.objects.refusal(name, private):
-                raise BadFile(refusal, None, *["access"] * (private is None))
+                may_be_public = not Collection.objects.refusal(name, private=False)
+                raise BadFile(refusal, None, *["access"] * may_be_public)
             summary.new_collections[name] = bool(private)
         elif private and not stored[name]:
             cause = _(

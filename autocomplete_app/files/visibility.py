@@ -35,8 +35,9 @@ _HIDES = re.compile(
 _VISIBILITY = re.compile(r"(?:catalog )?visibility(?: in catalog)?")
 _STATUS = re.compile(r"(?:post |product |publication )?status")
 _DATE = re.compile(r"\d{4}|\d\d?[./-]\d\d?[./-]\d\d")
-_FIGURE = re.compile(r"\d[\d.,]+")
-_ZEROS = re.compile(r"[.,]0+$")
+# A year, as in "c. 1850", or a count. A whole date or a Unix time may be when a row was published.
+_FIGURE = re.compile(r"\D*\d{4}\D*|\d[\d.,]{1,6}")
+_ZEROS = re.compile(r"[.,]0+$|(?<=^0)000-00-00.*")  # The second is MySQL's "no date".
 
 
 def _value(cell: object) -> str:
@@ -60,10 +61,9 @@ def verdict_for(name: str, first_cells: Sequence[object], *, is_chosen: bool) ->
     """
     values = [*map(_value, first_cells)]
     if _STATUS.fullmatch(name):
-        is_plain = {"published", "publish", "draft"} & {*values} or {*values} <= _YES | _NO
-        is_other = not (values and is_plain)
+        is_other = (_LISTED | _UNLISTED).isdisjoint(values) and not {*values} <= _YES | _NO
     else:
-        figures = sum(bool(_DATE.search(value) or _FIGURE.fullmatch(value)) for value in values)
+        figures = sum(bool(_FIGURE.fullmatch(value)) for value in values)
         is_other = 0 < len(values) <= 2 * figures
     judge = _hiding if _HIDES.fullmatch(name) else _showing
     if is_chosen or not is_other:

@@ -30,8 +30,9 @@ def staff(db):
 @pytest.mark.parametrize("name", ["Staff", "staf"])
 def test_a_misspelt_collection_is_refused_naming_the_right_one(load, staff, name):
     for content, options in [(PLAN, {"collection": name}), (f"title,collection\nPlan,{name}", {})]:
-        with pytest.raises(BadFile, match="“staff”"):
+        with pytest.raises(BadFile, match="“staff”") as refusal:
             load(content, **options)
+        assert ("access" in refusal.value.options) == (name == "staf")  # No flag publishes Staff.
     with pytest.raises(ValidationError, match="“staff”"):
         Title.objects.create(title="Plan", collection=name)
     assert not stored() and Collection.objects.count() == 2
@@ -85,6 +86,14 @@ def test_a_source_returns_to_its_private_collection_with_its_columns(load):
     assert public_titles() == ["Open Day"]
     with pytest.raises(BadFile, match="say where these titles go"):
         load(content, source="hr")
+
+
+def test_an_empty_cell_or_a_capital_in_the_source_publishes_nothing(load, staff):
+    load("key,title,collection\n1,Pay,staff\n2,Bonus,staff", source="hr")
+    assert load("key,title,collection\n1,Pay,staff\n2,Bonus,", source="hr").unchanged == 2
+    with pytest.raises(BadFile, match="source “hr” has gone into the private collection “staff”"):
+        load("key,title\n1,Pay", source="HR")
+    assert public_titles() == []
 
 
 def test_a_file_without_a_source_neither_joins_nor_replaces_private_titles(load):
@@ -174,6 +183,8 @@ def test_an_old_file_does_not_undo_a_moderators_move(load, staff, content):
         ("Visibility", "none"),
         ("Active (0/1)", "0"),
         ("Status", "0"),
+        ("published", "0000-00-00 00:00:00"),
+        ("deleted", "1700000000"),
         ("Veröffentlicht", "-1"),
     ],
 )
@@ -198,6 +209,9 @@ def test_a_no_is_understood_as_a_number_or_a_boolean(load):
         ("private", "no", "staff only"),
         ("visibility", "public", "internal"),
         ("status", "published", "review"),
+        ("status", "public", "internal"),
+        ("status", "active", "inaktiv"),
+        ("published", "2024-05-01", "not yet"),
     ],
 )
 @pytest.mark.parametrize("before", [2, 300])
@@ -209,8 +223,8 @@ def test_an_unknown_yes_or_no_is_refused_by_its_line(load, column, good, value, 
     assert load(content, columns={"published": ""}).added == before + 1
 
 
-def test_a_plain_no_counts_in_a_column_of_dates(load):
-    load("title,published\nA,2001-05-06\nB,1984\nC,c. 1850\nD,unknown\nE,false")
+def test_a_plain_no_counts_in_a_column_of_years(load):
+    load("title,published\nA,2001\nB,1984\nC,c. 1850\nD,unknown\nE,false")
     assert stored() == ["A", "B", "C", "D"]
 
 

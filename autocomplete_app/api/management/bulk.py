@@ -72,9 +72,9 @@ class BulkTitlesView(BulkView):
         require(request, Title, "add", "change")
         source = self.source()
         items, options = self.items(), self.write_options()
-        if items and "collection" not in options and not any(map(_names_collection, items)):
-            options["collection"] = self.home_of(source)
-        rows = _checked(items, source, RowSerializer(context=options))
+        is_told = "collection" in options or all(map(_names_collection, items))
+        home = "" if is_told else self.home_of(source)
+        rows = _checked(items, source, home, RowSerializer(context=options))
         by_collection: dict[str, dict[str, store.Values]] = defaultdict(dict)
         for (collection, key), values in rows.items():
             by_collection[collection][key] = values
@@ -121,7 +121,7 @@ def _place(source: str, collections: list[str]) -> str:
 
 
 def _checked(
-    body: list[Any], source: str, serializer: RowSerializer
+    body: list[Any], source: str, home: str, serializer: RowSerializer
 ) -> dict[tuple[str, str], store.Values]:
     """The rows by collection and key. Errors are named by each row's position, from 0."""
     rows: dict[tuple[str, str], store.Values] = {}
@@ -131,7 +131,7 @@ def _checked(
             values = serializer.run_validation(row)
             if values.pop("source", source) != source:
                 _refuse({"source": [_("Name the source in the address, as ?source=.")]})
-            if (key := (values.pop("collection", ""), values.pop("key"))) in rows:
+            if (key := (values.pop("collection", home), values.pop("key"))) in rows:
                 _refuse({"key": [_("An earlier row has this key.")]})
             rows[key] = values
         except serializers.ValidationError as error:

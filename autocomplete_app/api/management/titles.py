@@ -96,7 +96,8 @@ class TitlesBase(TokenView):
                 Collection.objects.ensure([name], private=private)
             except ValidationError as error:
                 advice = [_("To create it, send ?private=true or ?private=false.")]
-                causes = error.messages + advice * (private is None)
+                may_be_public = not Collection.objects.refusal(name, private=False)
+                causes = error.messages + advice * may_be_public
                 raise serializers.ValidationError({"collection": causes}) from None
             if private and not Collection.objects.is_private(name):
                 cause = _("The collection “%s” is public.") % name

@@ -97,6 +97,8 @@ def test_a_feed_that_forgets_its_collection_stays_private(api):
     for source in ("import:hr", "import:default"):
         api("POST", f"titles/bulk/?source={source}&collection=staff&private=true", rows[:1])
     assert api("POST", "titles/bulk/?source=import:hr", rows).json()["added"] == 1
+    partly_named = [{**rows[0], "collection": "staff"}, rows[1]]
+    assert api("POST", "titles/bulk/?source=import:hr", partly_named).json()["unchanged"] == 2
     assert api("POST", "titles/", {"title": "Pay", "source": "import:hr"}).status_code == 201
     assert api("POST", "titles/bulk-delete/?source=import:hr", ["a"]).json()["deleted"] == 1
     assert api("POST", "titles/bulk/", rows).status_code == 400
