@@ -126,9 +126,11 @@ def _foreign_link_watches(
     registration: Registration, near: str, model: type[Model], field: Any
 ) -> Iterator[Watch]:
     """For another library's field, such as django-taggit's, whose links the model can reach."""
-    through: Any = getattr(field, "through", None)
+    through = getattr(field, "through", None)
+    if through is None:
+        return
     for links in model._meta.get_fields():
-        if through and links.one_to_many and links.related_model is through:
+        if links.one_to_many and links.related_model == through:
             lookup = f"{near.removesuffix('pk')}{links.name}__pk"
             yield Watch(registration, through, partial(_keys_by_lookup, registration, lookup))
 
