@@ -430,8 +430,9 @@ def note_moves(places: list[Move]) -> bool:
         if moved := {pk: source for pk, name, source in now if name != before[pk].collection}:
             # A model's row says where its title belongs, so no file can bring that back.
             fed = (pk for pk, source in moved.items() if not source.startswith(Title.MODEL_PREFIX))
-            Move.objects.bulk_create(before[pk] for pk in fed)
-            titles_moved.send(Title, ids=list(moved))
+            with atomic(savepoint=False):  # A deserializer saves outside a transaction.
+                Move.objects.bulk_create(before[pk] for pk in fed)
+                titles_moved.send(Title, ids=list(moved))
             has_moved = True
     return has_moved
 
