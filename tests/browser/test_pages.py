@@ -71,7 +71,8 @@ def test_back_brings_the_typed_text_back_with_the_list_shut(launch, app, live_se
         expect(page.get_by_text("Your pick")).to_be_visible()
         # Playwright loses sight of a page that comes from the cache, so the browser is asked.
         session = page.context.new_cdp_session(page)
-        page.evaluate("history.back()")
+        with suppress(Error):  # The page may be gone before it has answered.
+            page.evaluate("history.back()")
 
         def state():
             field = "document.querySelector('input')"
