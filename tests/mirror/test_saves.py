@@ -66,10 +66,10 @@ def test_deleted_row_leaves_and_finds_its_picks_when_reloaded(products, shown):
     assert [found.score for found in public.suggest("map")] == [1]
 
 
-def test_unchanged_row_queues_nothing(products, django_assert_num_queries):
-    desk = products.create(name="Maple Desk", sales="0.10")
+def test_unchanged_row_queues_nothing(shop, products, django_assert_num_queries):
+    desk = products.create(name="Maple Desk", sales="0.10", brand=shop.Brand.objects.create())
     queued = Change.objects.count()
-    with django_assert_num_queries(3):  # The save, the row and its title.
+    with django_assert_num_queries(4):  # The save, the row, its brand and its title.
         desk.save()
     assert (Change.objects.count(), Unmirrored.objects.count()) == (queued, 0)
 
