@@ -37,11 +37,11 @@ def _table(name: str, size: int) -> Any:
 
 @contextmanager
 def _without_listening() -> Iterator[None]:
-    """Django's compilers as they are where nothing is registered."""
+    """Django's saves and compilers as they are where nothing is registered."""
     with ExitStack() as stack:
-        for kind in (compiler.SQLInsertCompiler, compiler.SQLUpdateCompiler):
+        for kind in (models.Model, compiler.SQLInsertCompiler, compiler.SQLUpdateCompiler):
             for name, method in list(vars(kind).items()):
-                if name.startswith("execute") and hasattr(method, "__wrapped__"):
+                if name.startswith(("execute", "save_base")) and hasattr(method, "__wrapped__"):
                     stack.enter_context(patch.object(kind, name, method.__wrapped__))
         yield
 
