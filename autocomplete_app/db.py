@@ -18,7 +18,10 @@ from django.db import connections, router, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 View = TypeVar("View", bound=Callable[..., Any])
+_Value = TypeVar("_Value")
 
+# Values in one `IN`. SQLite's oldest limit is 999.
+CHUNK = 900
 QUEUE_SECONDS = 0.1
 _RETRY_SECONDS = 0.0005
 _VALUES_PER_QUERY = 10_000
@@ -42,6 +45,10 @@ connection = cast(BaseDatabaseWrapper, _Connection())
 def atomic(*, savepoint: bool = True) -> Iterator[None]:
     with transaction.atomic(alias(), savepoint):
         yield
+
+
+def chunks(values: Sequence[_Value]) -> Iterator[Sequence[_Value]]:
+    return (values[start : start + CHUNK] for start in range(0, len(values), CHUNK))
 
 
 def fetch(sql: str, values: Sequence[Any] = ()) -> list[Any]:

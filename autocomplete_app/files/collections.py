@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from ..models import Collection, DeletedCollection, SourceCollection, Title
 from .errors import BadFile, quote
-from .options import DEFAULT_SOURCE, Options
+from .options import SHARED_SOURCE, Options
 from .staging import COLLECTIONS, STAGE, TITLES, Staged, batches
 from .summary import Summary
 
@@ -31,7 +31,7 @@ def home_of(source: str, private: bool | None = None) -> str:
     if not closed:
         return ""
     # The default source gathers unrelated files, so its last place says nothing about this one.
-    is_own = is_known and source != Title.IMPORT_PREFIX + DEFAULT_SOURCE
+    is_own = is_known and source != SHARED_SOURCE
     if existing and is_own and places.count() == 1:
         return existing.name
     cause = _(

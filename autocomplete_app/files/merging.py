@@ -8,7 +8,7 @@ from typing import Any
 from django.db import OperationalError
 from django.db.backends.utils import CursorWrapper
 
-from ..db import connection, fetch
+from ..db import chunks, connection, fetch
 from ..models import State, Title, enqueue
 from ..models.title import OWNER_FIELDS, UNBLOCKED, column_of, note_moves, places_of
 from . import aliases, attachments, matching
@@ -18,7 +18,6 @@ from .summary import Summary
 # Past this many changes, rebuilding the index is quicker than replaying them.
 MAX_QUEUED = 20_000
 STEP_ROWS = 5000
-_DELETE_CHUNK = 900
 _IMPORT_LOCK = 0x6175746F696D70  # Any number that no other user of the database locks.
 _SET_LOCK_TIMEOUT = "SELECT set_config('lock_timeout', %s, true)"
 
@@ -46,9 +45,9 @@ def steps(staged: Staged, summary: Summary, *, in_turns: bool) -> Iterator[None]
     size = STEP_ROWS if in_turns else last + 1
     slices = [f"BETWEEN {n} AND {n + size - 1}" for n in range(1, last + 1, size)]
     gone = array("q", (pk for (pk,) in staged.run(f"SELECT id FROM {GONE}")))
-    for start in range(0, len(gone), _DELETE_CHUNK):
+    for some in chunks(gone):
         # Through the ORM, which also removes their pins, selections and reports.
-        Title.unqueued.filter(pk__in=gone[start : start + _DELETE_CHUNK]).only("pk").delete()
+        Title.unqueued.filter(pk__in=some).only("pk").delete()
         yield
     ids = list(gone) if queued else []
     hide = f"UPDATE {TITLES} SET hidden = TRUE WHERE id IN (SELECT id FROM {HIDDEN}){returning}"

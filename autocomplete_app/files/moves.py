@@ -13,18 +13,18 @@ from django.db.models import QuerySet
 
 from ..models import Collection as StoredCollection
 from ..models import Move, Title
+from ..models.title import with_keys
 from ..text.folding import sort_key
-from .options import DEFAULT_SOURCE
+from .options import SHARED_SOURCE
 from .staging import COLLECTIONS, GONE, HIDDEN, IS_LEFT_OVER, IS_NEW, MATCHES, STAGE, TITLES, Staged
 
-_SHARED_SOURCE = Title.IMPORT_PREFIX + DEFAULT_SOURCE
 _STORED = StoredCollection._meta.db_table
 _IS_PUBLIC = f"t.collection IN (SELECT '' UNION SELECT name FROM {_STORED} WHERE NOT private)"
 # Private rows, each with the public titles of its key that the file does not list.
 _COPIES = f"""{STAGE} s CROSS JOIN {TITLES} t
     WHERE s.collection IN (SELECT name FROM {COLLECTIONS} WHERE private)
     AND t.source = %(source)s AND t."key" = s."key" AND t."key" > '' AND {_IS_PUBLIC}
-    AND (t.source <> '{_SHARED_SOURCE}' OR t.folded = s.folded OR (t.url > '' AND t.url = s.url))
+    AND (t.source <> '{SHARED_SOURCE}' OR t.folded = s.folded OR (t.url > '' AND t.url = s.url))
     AND {IS_LEFT_OVER}"""
 
 
@@ -80,7 +80,7 @@ def take_public_copies(
     private = {key: name for name, key in rows if name in names and key}
     if not private or not source.startswith(Title.IMPORT_PREFIX):
         return {}
-    titles = Title.objects.filter(source=source, key__in=private, key__gt="")
+    titles = with_keys(Title.objects.filter(source=source), private)
     taken = set(titles.filter(collection__in=names).values_list("collection", "key"))
     moved = {}
     for title in titles.exclude(collection__in=_private()).order_by("pk"):
@@ -97,7 +97,7 @@ def take_public_copies(
 
 def _is_copy(title: Title, row: Mapping[str, Any]) -> bool:
     has_name = bytes(title.folded) == sort_key(row.get("title", ""))
-    return title.source != _SHARED_SOURCE or has_name or "" != title.url == row.get("url")
+    return title.source != SHARED_SOURCE or has_name or "" != title.url == row.get("url")
 
 
 def _private() -> QuerySet[StoredCollection, str]:

@@ -14,6 +14,8 @@ from .errors import BadFile, check_collection, quote
 
 FORMATS = ("text", "csv", "tsv", "json", "jsonl", "xlsx")
 DEFAULT_SOURCE = "default"
+# The same, as a title stores it.
+SHARED_SOURCE = Title.IMPORT_PREFIX + DEFAULT_SOURCE
 MAX_SOURCE_LENGTH = 100
 # What a column can be chosen for, and those of them that take several columns.
 COLUMN_FIELDS = (*OWNER_FIELDS, "published")

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 
 from .. import clock
 from ..conf import DEFAULT_LIMIT, MAX_LIMIT, MAX_QUERY_LENGTH, conf
-from ..db import atomic, insert_rows, queued_atomic
+from ..db import atomic, chunks, insert_rows, queued_atomic
 from ..engine import engine
 from ..index.entries import Record
 from ..index.reader import PINNED, TYPO
@@ -29,7 +29,6 @@ _PAIRS, _VOTES = Pair._meta.db_table, PairVote._meta.db_table
 _COLUMNS = "text_hash, title_id, visitors, picks_kept, picks_fading, day, begun_at"
 # After so many half-lives nothing is left, and PostgreSQL's POWER would report an underflow.
 _HALF_LIVES = 50
-_CHUNK = 900
 
 
 class Lesson(NamedTuple):
@@ -78,8 +77,8 @@ def teach(lessons: Iterable[Lesson], snapshot: Snapshot) -> Taught:
             taught.leading.append(pk)
         if status != Pair.Status.REJECTED:
             taught.changed.append((title_id, text_hash))
-    for start in range(0, len(taught.leading), _CHUNK):
-        some = Pair.objects.filter(pk__in=taught.leading[start : start + _CHUNK])
+    for chunk in chunks(taught.leading):
+        some = Pair.objects.filter(pk__in=chunk)
         some.update(status=Pair.Status.LEADING, learned_at=clock.moment())
     return taught
 
@@ -188,9 +187,9 @@ def reject(pairs: QuerySet[Pair]) -> list[Pair]:
 
 def _decide(ids: list[int], status: Pair.Status) -> list[Pair]:
     decided: list[Pair] = []
-    for start in range(0, len(ids), _CHUNK):
+    for chunk in chunks(ids):
         with atomic():
-            some = Pair.objects.filter(pk__in=ids[start : start + _CHUNK]).exclude(status=status)
+            some = Pair.objects.filter(pk__in=chunk).exclude(status=status)
             changed = _locked(some)
             some.update(status=status)
             log([(pair.title_id, pair.text_hash) for pair in changed])
@@ -203,9 +202,9 @@ def _decide(ids: list[int], status: Pair.Status) -> list[Pair]:
 def forget(pairs: QuerySet[Pair]) -> int:
     """Delete them. Visitors can teach them again."""
     ids, count = list(pairs.values_list("pk", flat=True)), 0
-    for start in range(0, len(ids), _CHUNK):
+    for chunk in chunks(ids):
         with atomic():
-            some = Pair.objects.filter(pk__in=ids[start : start + _CHUNK])
+            some = Pair.objects.filter(pk__in=chunk)
             log([(pair.title_id, pair.text_hash) for pair in _locked(some) if pair.learned_at])
             count += some.delete()[0]
     return count

@@ -7,11 +7,11 @@ from contextlib import suppress
 from django.core.exceptions import ValidationError
 from django.db.models import Model, Q
 
+from ..db import CHUNK
 from ..models import Title
 from .privacy import create_collections
 from .reconcile import Outcome, reconcile
 from .registry import Registration, Rows, as_queryset, registrations, source_of
-from .statements import CHUNK
 from .watching import family
 
 logger = logging.getLogger(__name__)

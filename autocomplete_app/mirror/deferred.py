@@ -10,11 +10,10 @@ from weakref import WeakKeyDictionary
 from django.db import connections, transaction
 from django.db.models import Model
 
-from ..db import atomic, connection
+from ..db import CHUNK, atomic, connection
 from ..models import Unmirrored
 from .reconcile import Outcome, log_failures, reconcile
 from .registry import Registration, registrations
-from .statements import CHUNK
 from .withholding import withhold
 
 logger = logging.getLogger(__name__)

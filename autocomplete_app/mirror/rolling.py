@@ -8,11 +8,11 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from ..db import CHUNK
 from ..models import State, Title
 from .backfill import withdraw_unregistered
 from .reconcile import Outcome, log_failures, reconcile
 from .registry import Registration, registrations
-from .statements import CHUNK
 
 # Between two passes: this long, or `REST_FACTOR` times what the last one took.
 REST_SECONDS = 30

@@ -5,7 +5,7 @@ They all pass Django's SQL compilers, as a save does, so the mirror listens ther
 see raw SQL too, but need a migration on each of the site's tables, and stay in one database.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial, wraps
 from typing import Any
 
@@ -13,12 +13,7 @@ from django.db.models import IntegerField, Max, Model, QuerySet, constants, look
 from django.db.models.expressions import Col
 from django.db.models.sql import AND, Query, compiler
 
-# Values in one query. SQLite's oldest limit is 999.
-CHUNK = 900
-
-
-def chunks(values: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    return (values[start : start + CHUNK] for start in range(0, len(values), CHUNK))
+from ..db import chunks
 
 
 def _is_plain(value: object) -> bool:

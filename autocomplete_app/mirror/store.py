@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..models import Title
-from ..models.title import OWNER_FIELDS, write_titles
+from ..models.title import OWNER_FIELDS, with_keys, write_titles
 
 Values = dict[str, Any]
 
@@ -27,11 +27,10 @@ def plan(source: str, rows: Mapping[str, Values], collection: str | None = None)
 
     With no collection, a key's title is found wherever it is, and a row that names one moves it.
     """
-    # `key__gt` repeats the unique index's condition, without which SQLite does not use it.
-    titles = Title.unqueued.filter(source=source, key__gt="")
+    titles = Title.unqueued.filter(source=source)
     if collection is not None:
         titles = titles.filter(collection=collection)
-    found = titles.filter(key__in=rows).values("id", "hidden", "absent", *OWNER_FIELDS)
+    found = with_keys(titles, rows).values("id", "hidden", "absent", *OWNER_FIELDS)
     stored: dict[str, Mapping[str, Any]] = {title["key"]: title for title in found}
     new, changed = {}, {}
     for key, values in rows.items():

@@ -10,10 +10,11 @@ from django.apps import apps
 from django.core.exceptions import FieldDoesNotExist
 from django.db.models import ManyToManyField, ManyToManyRel, Model, QuerySet, signals
 
+from ..db import chunks
 from . import deferred, statements
 from .reconcile import is_reading
 from .registry import Registration, registrations, steps
-from .statements import Delete, Statement, chunks
+from .statements import Delete, Statement
 
 logger = logging.getLogger(__name__)
 

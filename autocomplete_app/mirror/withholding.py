@@ -5,11 +5,12 @@ from contextlib import suppress
 
 from django.db import Error
 
+from ..db import chunks
 from ..models import Title
+from ..models.title import with_keys
 from ..models.validators import split_aliases
 from .reconcile import reading
 from .registry import Registration
-from .statements import chunks
 from .values import owner_of
 
 
@@ -18,11 +19,10 @@ def withhold(registration: Registration, keys: Sequence[str]) -> None:
 
     Mirroring the row again brings the title back.
     """
-    # `key__gt` repeats the unique index's condition, without which SQLite does not use it.
-    shown = Title.objects.filter(source=registration.source, key__gt="", absent=False)
+    shown = Title.objects.filter(source=registration.source, absent=False)
     has_owners = registration.has_owners()
     for some in chunks(keys):
-        titles = list(shown.filter(key__in=some).only("key", "collection", "tags"))
+        titles = list(with_keys(shown, some).only("key", "collection", "tags"))
         if not titles:
             continue
         if has_owners:
@@ -38,10 +38,8 @@ def _with_the_same_owner(registration: Registration, titles: list[Title]) -> set
     with suppress(Error), reading(registration, by_key) as rows:
         for row in rows:
             with suppress(Exception):  # The site's own code may raise anything.
-                title, (collection, tags) = (
-                    by_key[registration.key_of(row)],
-                    owner_of(registration, row),
-                )
+                title = by_key[registration.key_of(row)]
+                collection, tags = owner_of(registration, row)
                 if collection == title.collection and {*title.tag_list} <= {*split_aliases(tags)}:
                     kept.add(title.key)
     return kept

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from django.core.exceptions import ValidationError
@@ -13,7 +13,7 @@ from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 from ..conf import MAX_CATEGORY_LENGTH, MAX_ID, MAX_KEYWORDS_LENGTH, MAX_TITLE_LENGTH
-from ..db import atomic, connection
+from ..db import atomic, chunks, connection
 from ..text.data import strings_in
 from ..text.folding import sort_key
 from . import validators
@@ -50,11 +50,11 @@ UNBLOCKED = {"blocked_by": None, "blocked_at": None}
 LIVE = {"hidden": False, "absent": False, "blocked_by": None}
 SCORE_PARTS = ("popularity", "picks_kept", "picks_fading")
 _FLAGS = ("hidden", "absent")
-_CHUNK = 900
 
 
-def _chunks(ids: list[int]) -> Iterator[list[int]]:
-    return (ids[start : start + _CHUNK] for start in range(0, len(ids), _CHUNK))
+def with_keys(titles: "models.QuerySet[Title]", keys: Iterable[str]) -> "models.QuerySet[Title]":
+    # `key__gt` repeats the unique index's condition, without which SQLite does not use it.
+    return titles.filter(key__in=keys, key__gt="")
 
 
 def _implied_by(changed: Collection[str]) -> dict[str, None]:
@@ -92,8 +92,8 @@ class TitleQuerySet(QuerySet["Title"]):
             enqueue(title.pk for title in titles if title.pk)
             # With `ignore_conflicts` the database reports no ids.
             unknown = [title.folded for title in titles if not title.pk]
-            for start in range(0, len(unknown), _CHUNK):
-                found = Title.unqueued.filter(folded__in=unknown[start : start + _CHUNK])
+            for some in chunks(unknown):
+                found = Title.unqueued.filter(folded__in=some)
                 enqueue(found.values_list("pk", flat=True))
         return titles
 
@@ -103,7 +103,7 @@ class TitleQuerySet(QuerySet["Title"]):
             values["tags"] = validators.join_tags(values["tags"])
         count = 0
         with atomic(savepoint=False):
-            for ids in _chunks(list(self.order_by().values_list("pk", flat=True))):
+            for ids in chunks(list(self.order_by().values_list("pk", flat=True))):
                 places = places_of(ids if "collection" in values else [])
                 # The filter is applied again, for rows that changed since they were listed.
                 count += models.QuerySet.update(self.filter(pk__in=ids), **values)
@@ -116,7 +116,7 @@ class TitleQuerySet(QuerySet["Title"]):
     def delete(self) -> tuple[int, dict[str, int]]:
         counts: dict[str, int] = {}
         with atomic(savepoint=False):
-            for ids in _chunks(list(self.order_by().values_list("pk", flat=True))):
+            for ids in chunks(list(self.order_by().values_list("pk", flat=True))):
                 for label, count in Title.unqueued.filter(pk__in=ids).delete()[1].items():
                     counts[label] = counts.get(label, 0) + count
                 enqueue(ids)
@@ -125,7 +125,7 @@ class TitleQuerySet(QuerySet["Title"]):
     delete.queryset_only = True  # type: ignore[attr-defined]
 
 
-def _prepare_stored(ids: list[int]) -> None:
+def _prepare_stored(ids: Sequence[int]) -> None:
     """Check and fold rows after an UPDATE, whose values may have been SQL expressions."""
     titles, altered = list(Title.unqueued.filter(pk__in=ids)), []
     for title in titles:
@@ -412,9 +412,9 @@ def write_titles(
         State.note_bulk_change()
 
 
-def places_of(ids: list[int]) -> list[Move]:
+def places_of(ids: Sequence[int]) -> list[Move]:
     """Where these titles are. Pass it to `note_moves` after a write that may move them."""
-    some = (Title.unqueued.filter(pk__in=chunk) for chunk in _chunks(ids))
+    some = (Title.unqueued.filter(pk__in=chunk) for chunk in chunks(ids))
     return [
         Move(title_id=pk, collection=collection, key=key, folded=folded)
         for titles in some
@@ -425,7 +425,7 @@ def places_of(ids: list[int]) -> list[Move]:
 def note_moves(places: list[Move]) -> bool:
     """Returns whether any of the titles has left its place."""
     before, has_moved = {place.title_id: place for place in places}, False
-    for ids in _chunks(list(before)):
+    for ids in chunks(list(before)):
         now = Title.unqueued.filter(pk__in=ids).values_list("pk", "collection", "source")
         if moved := {pk: source for pk, name, source in now if name != before[pk].collection}:
             # A model's row says where its title belongs, so no file can bring that back.

@@ -11,13 +11,15 @@ from rest_framework.response import Response
 
 from ...files import moves
 from ...files.collections import likely_home_of
+from ...files.options import SHARED_SOURCE
 from ...mirror import store
 from ...models import SourceCollection, Title
+from ...models.title import with_keys
 from ...moderation import history
 from ..limits import MAX_ROWS
 from .access import require
 from .fields import check_source, text_field
-from .titles import SOURCE, TitlesBase, TitleSerializer, with_keys
+from .titles import TitlesBase, TitleSerializer
 
 
 class RowSerializer(TitleSerializer):
@@ -33,7 +35,7 @@ class BulkView(TitlesBase):
     write_parameters = ("source", *TitlesBase.write_parameters)
 
     def source(self) -> str:
-        check_source(source := self.request.query_params.get("source", SOURCE))
+        check_source(source := self.request.query_params.get("source", SHARED_SOURCE))
         return source
 
     def items(self) -> list[Any]:

@@ -11,8 +11,9 @@ from rest_framework import serializers
 
 from ... import mirror
 from ...files import BadFile, collections, moves
-from ...files.options import DEFAULT_SOURCE
+from ...files.options import SHARED_SOURCE
 from ...models import Collection, SourceCollection, Title, validators
+from ...models.title import with_keys
 from .access import require
 from .fields import (
     DataField,
@@ -26,7 +27,6 @@ from .fields import (
 from .views import CollectionView, Conflict, ItemView, PageSerializer, TokenView
 
 # That of a file imported without `--source`, so that the same keys name the same titles.
-SOURCE = Title.IMPORT_PREFIX + DEFAULT_SOURCE
 
 
 class TitleSerializer(StrictSerializer):
@@ -109,7 +109,7 @@ class TitlesBase(TokenView):
             cause = _("This field mirrors the site's own data. Change it there.")
             raise serializers.ValidationError({name: [cause] for name in locked})
         if row.pk is None:
-            values = {"source": SOURCE, **values}
+            values = {"source": SHARED_SOURCE, **values}
         if "source" in values:
             check_source(values["source"])
         source, key = values.get("source", row.source), values.get("key", row.key)
@@ -130,11 +130,6 @@ class TitlesBase(TokenView):
                 row.pk = moved[collection, key]
                 row.refresh_from_db()
         super().store(row, values)
-
-
-def with_keys(titles: QuerySet[Title], keys: Iterable[str]) -> QuerySet[Title]:
-    # `key__gt` repeats the unique index's condition, without which SQLite does not use it.
-    return titles.filter(key__in=keys, key__gt="")
 
 
 class TitlesView(TitlesBase, CollectionView):
