@@ -57,8 +57,8 @@ def send_home(staged: Staged, options: Options) -> Options:
     blank = "coalesce(collection, '') = ''"
     names_some = "collection" in staged.fields and staged.exists(f"{STAGE} WHERE collection > ''")
     # Beside named ones, an empty cell means the default collection if the source has been there.
-    has_default = SourceCollection.objects.filter(source=staged.source, collection="").exists()
-    if names_some and (has_default or not staged.exists(f"{STAGE} WHERE {blank}")):
+    in_default = SourceCollection.objects.filter(source=staged.source, collection="")
+    if names_some and (in_default.exists() or not staged.exists(f"{STAGE} WHERE {blank}")):
         return options
     if home := home_of(staged.source, options.private):
         staged.cursor.execute(f"UPDATE {STAGE} SET collection = %s WHERE {blank}", [home])

@@ -28,8 +28,6 @@ class Statement:
         self.model: type[Model] = sql.query.model._meta.concrete_model
         self.using: str = sql.using
         self._rows: list[Any] = []
-        # The primary keys that it gives to stored rows.
-        self._new_keys: list[Any] = []
 
     def rows_before(self) -> list[Any]:
         """The primary keys of the stored rows that it is about to change or delete."""
@@ -68,6 +66,8 @@ class Delete(Statement):
 
 class Update(Statement):
     def rows_before(self) -> list[Any]:
+        # The primary keys that it gives to stored rows.
+        self._new_keys: list[Any] = []
         for field, _model, value in self._query.values:
             if field.primary_key and _is_plain(value):
                 self._new_keys.append(getattr(value, "pk", value))

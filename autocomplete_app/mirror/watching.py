@@ -57,9 +57,12 @@ def connect() -> None:
 
 def family(model: type[Model]) -> list[type[Model]]:
     """A write names the class that was used, which may be a proxy, a child or a parent."""
-    concrete = model._meta.concrete_model or model
-    others = (m for m in apps.get_models() if issubclass(m, concrete) or issubclass(model, m))
+    others = (other for other in apps.get_models() if _is_in_family(other, model))
     return list(dict.fromkeys([model, *others]))
+
+
+def _is_in_family(other: type[Model], model: type[Model]) -> bool:
+    return issubclass(other, model._meta.concrete_model or model) or issubclass(model, other)
 
 
 def _watch(registration: Registration) -> None:
@@ -161,7 +164,7 @@ def _dependent_keys(
         return registration.keys_of(table)
     # A tree counts each new page in its parent, which would mirror all its siblings each time.
     # So where a counter of the model itself has many dependents, the rolling check sees to them.
-    is_bounded = statement.model in family(registration.model) and statement.only_counts()
+    is_bounded = _is_in_family(statement.model, registration.model) and statement.only_counts()
     keys = []
     for some in chunks(pks):
         for instance in model._base_manager.using(statement.using).filter(pk__in=some):
@@ -180,9 +183,10 @@ def _before_deletion(sender: type[Model], instance: Model, using: str, **_: Any)
     """By the time of its own DELETE, a cascade has removed what leads to its dependents."""
     for registration in registrations.values():
         for model, find in registration.dependents.items():
+            if not _is_in_family(sender, model):
+                continue
             with _logging_failure(registration.source):
-                rows = _dependents(find, instance, using) if sender in family(model) else None
-                if rows is not None:
+                if (rows := _dependents(find, instance, using)) is not None:
                     deferred.note(registration, registration.keys_of(rows), using)
 
 

@@ -460,10 +460,11 @@ def check_fields(values: dict[str, Any]) -> None:
 
 # Receivers rather than `save`, because `loaddata` bypasses that.
 @receiver(pre_save, sender=Title)
-def _prepare(instance: Title, **kwargs: Any) -> None:
+def _prepare(instance: Title, update_fields: Collection[str] | None, **kwargs: Any) -> None:
     instance.prepare()
     StoredCollection.objects.ensure([instance.collection])
-    places = places_of([instance.pk] if instance.pk else [])
+    may_move = instance.pk and (update_fields is None or "collection" in update_fields)
+    places = places_of([instance.pk] if may_move else [])
     instance._places = [place for place in places if place.collection != instance.collection]
 
 

@@ -49,7 +49,8 @@ class BulkDeleteView(BulkView):
         require(request, Title, "delete")
         source = self.source()
         options = self.write_options()
-        collection = options.get("collection", likely_home_of(source, options["private"]))
+        if (collection := options.get("collection")) is None:
+            collection = likely_home_of(source, options["private"])
         own = Title.objects.filter(source=source, collection=collection)
         keys = serializers.ListField(child=text_field(Title, "key", required=True))
         asked = dict.fromkeys(keys.run_validation(self.items()))
