@@ -6,14 +6,12 @@ from django.core.signals import setting_changed
 from django.db.models.signals import post_migrate, pre_migrate
 from django.utils.translation import gettext_lazy as _
 
-# The settings from which the engine's connections and cached answers are made.
+# The settings from which the engine's connections and its copy of the index are made.
 _ENGINE_SETTINGS = {
-    "AUTOCOMPLETE_ANSWER_CACHE",
     "AUTOCOMPLETE_CACHE_ALIAS",
-    "AUTOCOMPLETE_HALF_LIFE_DAYS",
     "AUTOCOMPLETE_LEARN_TEXTS",
-    "AUTOCOMPLETE_MATCH",
-    "AUTOCOMPLETE_MIN_VISITORS",
+    "AUTOCOMPLETE_LOCAL_INDEX",
+    "AUTOCOMPLETE_LOCAL_INDEX_DIR",
     "AUTOCOMPLETE_NAMESPACE",
     "CACHES",
     "DATABASE_ROUTERS",
@@ -30,8 +28,10 @@ class AutocompleteConfig(AppConfig):
         """Connect the parts. It starts no thread and asks no server."""
         from . import checks, db, mirror
         from .engine import engine
+        from .learning.inbox import count_soon
         from .learning.moves import on_titles_moved
         from .models import rules_changed, titles_changed, titles_moved
+        from .models.outbox import selections_waiting
         from .models.statistics import give_statistics
         from .models.users import drop_user_constraints, follow_deletions
         from .moderation.group import create_group
@@ -49,6 +49,7 @@ class AutocompleteConfig(AppConfig):
         titles_changed.connect(engine.on_titles_changed)
         titles_moved.connect(on_titles_moved)
         rules_changed.connect(engine.on_rules_changed)
+        selections_waiting.connect(count_soon)
         post_migrate.connect(create_group)
         post_migrate.connect(give_statistics, sender=self)
         # A site's tests change settings, and empty the tables between one test and the next.

@@ -47,8 +47,8 @@ def _redis_connection(**kwargs: Any) -> Iterator[CheckMessage]:
     cache = settings.CACHES.get(alias, {})
     if "django_redis" not in str(cache.get("BACKEND")):
         yield Warning(
-            f"The cache {alias!r} is not a django-redis connection, so suggestions come from SQL "
-            "and match only the start of a title.",
+            f"The cache {alias!r} is not a django-redis connection, so each process counts rate "
+            "limits by itself, and one that has no local index matches only the start of a title.",
             hint='Add CACHES["autocomplete"] with the BACKEND "django_redis.cache.RedisCache".',
             id="autocomplete.W001",
         )
@@ -58,7 +58,7 @@ def _redis_connection(**kwargs: Any) -> Iterator[CheckMessage]:
     ):
         yield Warning(
             "The index shares its Redis database with a cache, so cache.clear() wipes it. "
-            "Suggestions then come from SQL until the worker has rebuilt it.",
+            "The worker must then rebuild it.",
             hint='Give CACHES["autocomplete"] a database number of its own, such as /1.',
             id="autocomplete.W002",
         )
@@ -71,7 +71,7 @@ def _database(**kwargs: Any) -> Iterator[CheckMessage]:
         yield Error(_UNFIT % db.alias(), hint=_SECOND_DATABASE, id="autocomplete.E003")
     if "sqlite" in engine and (found := import_module("sqlite3").sqlite_version_info) < (3, 35):
         yield Error(
-            f"SQLite {'.'.join(map(str, found))} is too old, so changes would never reach Redis.",
+            f"SQLite {'.'.join(map(str, found))} is too old, so no change would be indexed.",
             hint="Use a Python that has SQLite 3.35 or later, or use PostgreSQL.",
             id="autocomplete.E002",
         )
@@ -127,6 +127,8 @@ def _wanted(name: str, value: Any) -> str:
         least = int(name in _AT_LEAST_ONE)
         good = type(value) in (int, kind) and least <= value < math.inf
         wanted = f"a {'whole ' * (kind is int)}number, {least} or more"
+    elif name == "LOCAL_INDEX_DIR":
+        good, wanted = isinstance(value, kind), "the path of a folder"
     elif name == "MATCH":
         good, wanted = value in MATCH_MODES, " or ".join(map(repr, MATCH_MODES))
     elif name.endswith("_RATE"):

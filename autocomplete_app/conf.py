@@ -1,5 +1,7 @@
 """The app's settings, read when used, and its fixed limits."""
 
+from pathlib import Path
+
 from django.conf import settings
 
 DEFAULT_LIMIT = 5
@@ -36,8 +38,8 @@ class Conf:
     PARTITIONS: int = 1
     MATCH: str = "words"
     BROWSER_CACHE: int = 30
-    ANSWER_CACHE: int = 150_000
-    ANSWER_CACHE_MB: int = 100
+    LOCAL_INDEX: bool = True
+    LOCAL_INDEX_DIR: str | Path = ""
     ALLOWED_ORIGINS: tuple[str, ...] = ()
     REPEAT_WINDOW: int = 3600
     WRITE_RATE: str = "60/min"

@@ -4,6 +4,7 @@ Reads go there too, as a replica may lack what was just written. Use `connection
 from here in place of Django's, which mean the database named "default".
 """
 
+import hashlib
 import os
 import threading
 import time
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from django.apps import apps
+from django.conf import settings
 from django.db import connections, router, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
@@ -31,6 +33,13 @@ _sqlite_queue = threading.Lock()
 @cache
 def alias() -> str:
     return router.db_for_write(apps.get_model("autocomplete_app", "Title", require_ready=False))
+
+
+def install_name() -> str:
+    """Tells this install's Redis keys and files from those of another."""
+    database = connection.settings_dict["NAME"]
+    digest = hashlib.sha256(f"autocomplete\0{database}\0{settings.SECRET_KEY!s}".encode())
+    return digest.hexdigest()[:12]
 
 
 class _Connection:

@@ -17,8 +17,8 @@ from .conf import DEFAULT_LIMIT
 
 if TYPE_CHECKING:
     from .mirror import Outcome
-    from .suggest import Forbidden, NoSuchCollection, Suggestion, Unavailable
-    from .suggest.suggestions import Suggestions
+    from .search import Forbidden, NoSuchCollection, Suggestion, Unavailable
+    from .search.suggestions import Suggestions
 
 __all__ = [
     "Forbidden",
@@ -59,7 +59,7 @@ def suggest(
 ) -> Suggestions:
     """What a visitor who typed `query` is shown, best first.
 
-    The list's `limited` is true while Redis is away, and only the starts of titles are searched.
+    The list's `limited` is true if titles may be missing, as the local index could not answer.
 
     The arguments are the route's. Raises `ValueError` past a limit, `NoSuchCollection` for a
     private one without its scope, `Forbidden` for a bad scope, and `Unavailable` if neither Redis
@@ -73,7 +73,7 @@ def suggest(
 
 def scope(collection: str, *, tags: Iterable[str] = (), expires_in: float = 3600) -> str:
     """A signed string that opens a collection for so many seconds, to titles with these tags."""
-    from .suggest import scopes
+    from .search import scopes
 
     return scopes.issue(collection, tags=tags, expires_in=expires_in)
 

@@ -11,9 +11,9 @@ from django.db.models import Q, Value
 from django.utils import timezone
 
 from .blocking.matcher import Matcher
-from .index import layout, rules_copy
-from .index.entries import FORMAT, Record
-from .index.partition import Partition
+from .index.records import FORMAT, Record
+from .index.redis import layout, rules_copy
+from .index.redis.partition import Partition
 from .models import Change, Collection, DeletedCollection, Pin, Title, active_rules, stored_synonyms
 from .models.outbox import Versions
 from .models.records import scored_rows
@@ -96,10 +96,12 @@ class Snapshot:
     # The live generation's name, or "" while there is none that this version can read.
     generation: str
     bounds: list[str]
-    # `time.monotonic()` when the reading began.
+    # `time.monotonic()` when its reading from SQL began.
     read_at: float
     batch: int = 0
     bulk_version: int = 0
+    has_waiting_selections: bool = False
+    awaits_rebuild: bool = False
     # A partition that has not applied this batch is too stale to answer.
     required_batch: int = 0
 
@@ -127,7 +129,10 @@ class Snapshot:
             pins = Pins.read()
             pins = old.pins if old and old.pins == pins else pins
         generation, bounds = state.generation, list(state.bounds)
-        return cls(rules, pins, generation, bounds, read_at, state.batch, state.bulk_version)
+        flags = bool(state.has_waiting_selections), bool(state.awaits_rebuild)
+        return cls(
+            rules, pins, generation, bounds, read_at, state.batch, state.bulk_version, *flags
+        )
 
     def _has_changed_pin(self, state: Versions) -> bool:
         if not self.pins.ids:
@@ -144,21 +149,13 @@ class Snapshot:
     def requiring(self, batch: int) -> "Snapshot":
         return replace(self, required_batch=min(batch, self.batch))
 
-    def is_alike(self, other: "Snapshot") -> bool:
-        """Whether the two give the same answers from the same titles."""
-        return (
-            self.rules is other.rules
-            and self.pins is other.pins
-            and self.generation == other.generation
-        )
-
     def publish(self) -> bool:
         """Make this the copy in Redis. False if it was that already."""
         label = f"{self.rules.version}:{len(self.rules.rows)}:{self.generation}"
         if label == rules_copy.label():
             return False
-        copied = ("version", "rows", "synonyms", "deleted")
-        rules = {name: getattr(self.rules, name) for name in copied}
+        rules = {name: getattr(self.rules, name) for name in ("version", "rows", "deleted")}
+        rules["synonyms"] = {name: own.rows for name, own in self.rules.synonyms.items()}
         rules["public"] = sorted(self.rules.public)
         index = {"generation": self.generation, "bounds": self.bounds}
         rules_copy.store(label, {"rules": rules, "index": index})
@@ -181,4 +178,6 @@ class Snapshot:
             return None
         # The copy has no pins. These have expired, so they are read as soon as SQL is back.
         pins = Pins(valid_until=0)
-        return cls(Rules.compile(**copy["rules"]), pins, **copy["index"], read_at=time.monotonic())
+        synonyms = {name: Synonyms(rows) for name, rows in copy["rules"].pop("synonyms").items()}
+        rules = Rules.compile(**copy["rules"], synonyms=synonyms)
+        return cls(rules, pins, **copy["index"], read_at=-math.inf)

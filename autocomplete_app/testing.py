@@ -10,7 +10,7 @@ from .index import IndexUnavailable
 def catch_up() -> None:
     """Do now what follows a commit, which never comes inside a `TestCase`.
 
-    It mirrors every registered model, and indexes the titles if Redis answers. Raises
+    It mirrors every registered model, and indexes the titles, also without Redis. Raises
     `AssertionError` for a row that cannot be a title.
     """
     for model in mirror.registered_models():
@@ -19,3 +19,4 @@ def catch_up() -> None:
     with suppress(IndexUnavailable):
         sync.catch_up()
     engine.refresh()
+    engine.await_local_index()

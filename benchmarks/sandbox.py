@@ -19,7 +19,7 @@ def temporary_install() -> Iterator[None]:
         os.environ.update(DJANGO_SETTINGS_MODULE="project.settings", AUTOCOMPLETE_DATA_DIR=folder)
         settings.DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
         django.setup()
-        from autocomplete_app.index import connection
+        from autocomplete_app.index.redis import connection
         from project import stores
 
         # On a busy machine, a slow reply must not pass for an outage and change a result.

@@ -48,7 +48,7 @@ def _number_or_auto(text: str) -> int | str:
 def app_settings() -> dict[str, object]:
     """Each `AUTOCOMPLETE_*` setting of the app. Django is slow to find that one is missing."""
     parsers: dict[object, Callable[[str], Any]] = {bool: flag, int: int, float: float}
-    parsers |= {bool | None: flag, int | str: _number_or_auto}
+    parsers |= {bool | None: flag, int | str: _number_or_auto, str | Path: str}
     # Unknown names are passed on too, for the system checks to report.
     found: dict[str, object] = {
         name: text for name, text in os.environ.items() if name.startswith("AUTOCOMPLETE_")

@@ -13,4 +13,4 @@ from .bulkhead import Bulkhead  # noqa: E402
 
 application = Bulkhead(fast_lane(_django))
 gc.freeze()  # Or each full collection would walk all of Django, while requests wait.
-gc.set_threshold(20_000)
+gc.set_threshold(50_000, 50, 1000)

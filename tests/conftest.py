@@ -2,7 +2,7 @@ import pytest
 from django.conf import settings
 
 from autocomplete_app.engine import engine
-from autocomplete_app.index import connection, limiter, scripts
+from autocomplete_app.index.redis import connection, limiter, scripts
 
 from .servers import Redis
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
+from autocomplete_app.search.cache import AnswerCache
 from django.core.asgi import get_asgi_application
 from django.db import OperationalError, connection
 from django.utils import timezone
@@ -16,7 +17,6 @@ from autocomplete_app import snapshot
 from autocomplete_app.api.fastlane import asgi_fast_lane
 from autocomplete_app.engine import Engine, engine
 from autocomplete_app.models import BlockRule, Change, Pin, Title
-from autocomplete_app.suggest.cache import AnswerCache
 from tests.servers import until
 
 PATH = "/api/v1/suggestions/"

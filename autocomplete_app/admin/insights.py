@@ -33,9 +33,9 @@ def _days(request: HttpRequest) -> int:
 
 
 def _from_sql(query: str, collection: str) -> QuerySet[Title]:
-    """Without Redis, suggestions find only the start of a title."""
+    """A limited list may lack the title that is wanted."""
     own = Title.objects.live().filter(title_search.in_collection(collection))
-    return title_search.closest_first(title_search.search(own, query), query)[:ALIAS_CHOICES]
+    return title_search.closest_first(title_search.search(own, query, []), query)[:ALIAS_CHOICES]
 
 
 @admin.register(Insights)

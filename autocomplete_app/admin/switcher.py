@@ -4,7 +4,7 @@ The page's address says it, so a form that is sent acts on what its page showed,
 tabs have chosen since. A link that names none gets that of the page before, or of the session.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any
 from urllib.parse import parse_qs
@@ -50,6 +50,13 @@ def chosen(request: HttpRequest) -> str:
 def chosen_one(request: HttpRequest) -> str:
     """For a page that cannot show all collections."""
     return chosen(request).replace(ALL, "")
+
+
+def chosen_names(request: HttpRequest) -> Iterator[str]:
+    """It reads SQL only when it is asked for a name."""
+    yield chosen_one(request)
+    if chosen(request) == ALL:
+        yield from Collection.objects.values_list("name", flat=True)
 
 
 def preferred(request: HttpRequest) -> str:

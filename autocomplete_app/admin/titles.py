@@ -142,7 +142,7 @@ class TitleAdmin(switcher.SwitcherMixin, switcher.MenuMixin, UploadMixin, Histor
     ) -> tuple[QuerySet[Title], bool]:
         if "field_name" in request.GET and switcher.PARAMETER in request.GET:  # A pin's menu.
             queryset = switcher.narrowed(request, queryset)
-        found = title_search.search(queryset, search_term)
+        found = title_search.search(queryset, search_term, switcher.chosen_names(request))
         if search_term.strip() and ORDER_VAR not in request.GET:
             found = title_search.closest_first(found, search_term)
         return found, False

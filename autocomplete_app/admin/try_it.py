@@ -11,13 +11,12 @@ from django.urls import URLPattern
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from .. import suggest
 from ..conf import MAX_QUERY_LENGTH
 from ..learning.pairs import shown_for
 from ..models import Title
 from ..moderation import pairs
 from ..moderation.try_it import try_text
-from ..suggest import scopes
+from ..search import Unavailable, scopes
 from ..text.folding import fold
 from . import decisions, switcher
 from .base import PagesMixin, confirm_count, require
@@ -63,7 +62,7 @@ class TryItMixin(PagesMixin):
             try:
                 home, tags = switcher.chosen_one(request), asked["tags"].split(",")
                 trial = try_text(asked["q"], asked["category"], home, tags)
-            except suggest.Unavailable:
+            except Unavailable:
                 form.add_error(None, _("Suggestions are unavailable just now, to visitors too."))
         elif request.method == "POST":
             messages.error(request, _("Nothing was changed. That title may have been deleted."))

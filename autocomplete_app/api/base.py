@@ -19,7 +19,7 @@ from rest_framework.views import APIView, exception_handler
 from ..access import NO_STORE, SignedOut
 from ..conf import MAX_BODY_BYTES, MAX_QUERY_LENGTH, conf
 from ..db import connection, non_atomic_requests
-from ..suggest import Forbidden, NoSuchCollection, Unavailable
+from ..search import Forbidden, NoSuchCollection, Unavailable
 from . import content_types
 
 # A store is out of reach.

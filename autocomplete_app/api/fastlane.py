@@ -6,12 +6,10 @@ Behind a login they do need the user, so there the wrappers pass every request o
 
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from asgiref.sync import sync_to_async
 from django.core.handlers.wsgi import WSGIRequest
 from django.db import close_old_connections
 from django.http import JsonResponse
@@ -21,11 +19,12 @@ from rest_framework.exceptions import APIException
 from ..access import is_public
 from ..conf import conf
 from ..engine import engine
+from ..index.local.hurry import Hurry, MustWait
 from ..operations import metrics
 from . import content_types
 from .suggestions import REFUSALS, Asked, wsgi_query
 
-# Parsing takes several times as long as the rest of a cached answer.
+# Parsing takes as long as the search for a common text.
 _parse_again = lru_cache(8192)(Asked.parse)
 _REMEMBERED_LENGTH = 200
 
@@ -60,14 +59,11 @@ class _Lane:
 
     @staticmethod
     def _look_up(asked: Asked) -> bytes | None:
-        """None where the view has an error to report, or must read the snapshot first."""
-        with suppress(*REFUSALS):
-            if engine.is_fresh():
-                body, answer = asked.look_up()
-                if answer.limited:  # It came from SQL.
-                    close_old_connections()
-                return body
-        return None
+        """None where the view has an error to report, or must wait for something."""
+        try:
+            return asked.look_up(Hurry())
+        except (MustWait, *REFUSALS):
+            return None
 
     @cached_property
     def _browser_cache(self) -> int:
@@ -94,7 +90,7 @@ class FastLane(_Lane):
             return self.application(environ, start_response)  # type: ignore[no-any-return]
         began, is_keystroke = time.perf_counter(), path == self.suggestions
         asked = self._parse(method, wsgi_query(environ)) if is_keystroke else None
-        if asked and (body := engine.cached(asked) or self._look_up(asked)):
+        if asked and (body := self._look_up(asked)):
             status = 200
             start_response("200 OK", [*self._headers(asked, environ.get("HTTP_ORIGIN", ""))])
         else:
@@ -118,10 +114,7 @@ class FastLane(_Lane):
 
 
 class AsgiFastLane(_Lane):
-    """Answers from the cache without leaving the event loop. Picks and errors go to Django."""
-
-    async def look_up(self, asked: Asked) -> bytes | None:
-        return await sync_to_async(self._look_up, thread_sensitive=False)(asked)
+    """Answers from the local index without leaving the event loop. All else goes to Django."""
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         began = time.perf_counter()
@@ -130,7 +123,7 @@ class AsgiFastLane(_Lane):
         if self.is_public and scope["type"] == "http" and path == self.suggestions:
             query = scope["query_string"].decode(errors="surrogateescape")
             asked = self._parse(scope["method"], query)
-        if not (asked and (body := engine.cached(asked) or await self.look_up(asked))):
+        if not (asked and (body := self._look_up(asked))):
             return await self.application(scope, receive, send)  # type: ignore[no-any-return]
         origin = dict(scope["headers"]).get(b"origin", b"").decode("latin-1")
         headers = _encoded(self._headers(asked, origin))

@@ -1,5 +1,6 @@
 """What visitors tell us: selections and submitted searches."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import orjson
@@ -14,10 +15,10 @@ from .. import learning
 from ..access import NO_STORE, require_login
 from ..conf import MAX_BODY_BYTES, MAX_COLLECTION_LENGTH, MAX_ID, MAX_RESULTS, conf
 from ..engine import engine
-from ..index.entries import Among
-from ..learning import picks, visitors
+from ..index.records import TitleFilter
+from ..learning import inbox, picks, visitors
 from ..models import Title
-from ..suggest import scopes
+from ..search import scopes
 from .base import PublicView, QueryField, ScopeField, allow_origin
 
 
@@ -42,10 +43,12 @@ class SearchSerializer(serializers.Serializer[dict[str, Any]]):
     scope = ScopeField()
 
 
-def over_the_rate(visitor: str) -> exceptions.Throttled | None:
-    """Count one selection or search."""
-    if not (wait := visitors.throttle_write(visitor)):
-        return None
+def over_the_rate(hashes: Sequence[str]) -> list[exceptions.Throttled | None]:
+    """Count a selection or a search of each."""
+    return [_throttled(wait) if wait else None for wait in visitors.throttle_writes(hashes)]
+
+
+def _throttled(wait: int) -> exceptions.Throttled:
     limit = _("The limit is %s for selections and searches together.") % conf.WRITE_RATE
     return exceptions.Throttled(wait, limit)
 
@@ -62,7 +65,7 @@ class CountingView(PublicView):
                 _("The page that sent this is not in AUTOCOMPLETE_ALLOWED_ORIGINS.")
             )
         visitor = visitors.visitor_of(request)
-        if refusal := over_the_rate(visitor):
+        if refusal := over_the_rate([visitor])[0]:
             raise refusal
         if not isinstance(request.data, dict):
             raise exceptions.ParseError(_("The body must be a JSON object."))
@@ -73,17 +76,16 @@ class CountingView(PublicView):
 
 class SelectionsView(CountingView):
     body = SelectionSerializer()
-    # Given where the selection has been dealt with, and only its answer is wanted.
-    outcome: picks.Outcome | None = None
+    # Given where the selection has been refused, and only the answer is wanted.
+    refusal: Exception | None = None
 
     def post(self, request: Request) -> Response:
         """Count a pick of a title. A repeat is answered alike, and not counted."""
-        if (outcome := self.outcome) is None:
-            outcome = picks.commit(_selection(*self.admit(request)))
-        if isinstance(outcome, Title.DoesNotExist):
+        refusal = self.refusal or inbox.accept([_selection(*self.admit(request))])[0]
+        if isinstance(refusal, Title.DoesNotExist):
             raise exceptions.NotFound({"id": [_("No title has this id.")]})
-        if isinstance(outcome, Exception):
-            raise outcome
+        if refusal:
+            raise refusal
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -103,10 +105,10 @@ def plain_selection(request: HttpRequest) -> picks.Selection | None:
     return _selection(visitors.visitor_of(request), values)
 
 
-def answer_selection(request: HttpRequest, outcome: picks.Outcome) -> HttpResponse:
-    if isinstance(outcome, Exception):
-        refusal: HttpResponse = SelectionsView.as_view(outcome=outcome)(request).render()
-        return refusal
+def answer_selection(request: HttpRequest, refusal: Exception | None) -> HttpResponse:
+    if refusal:
+        response: HttpResponse = SelectionsView.as_view(refusal=refusal)(request).render()
+        return response
     stored = HttpResponse(status=status.HTTP_204_NO_CONTENT, headers={"Cache-Control": NO_STORE})
     return allow_origin(request, stored)
 
@@ -117,7 +119,7 @@ class SearchesView(CountingView):
     def post(self, request: Request) -> Response:
         """Count a submitted search. The answer does not say whether it was stored."""
         visitor, values = self.admit(request)
-        among = scopes.admit(engine.snapshot(), Among(values["collection"]), values["scope"])
+        among = scopes.admit(engine.snapshot(), TitleFilter(values["collection"]), values["scope"])
         learning.record_search(values["query"], visitor=visitor, collection=among.collection)
         return Response(status=status.HTTP_204_NO_CONTENT)
 

@@ -17,6 +17,8 @@ class HealthView(IsolatedView):
     def get(self, request: Request) -> Response:
         now = health()
         body = {"status": now.status, "redis": now.redis, "sql": now.sql}
+        if now.local is not None:
+            body["local"] = now.local
         if now.healing:
             body["healing"] = True
         return Response(body, status=503 if now.status == "down" else 200)

@@ -10,7 +10,6 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from rest_framework import exceptions
 
-from .. import suggest
 from ..access import NO_STORE, SignedOut, is_public, require_login
 from ..conf import (
     DEFAULT_LIMIT,
@@ -23,11 +22,11 @@ from ..conf import (
     MAX_SCOPE_LENGTH,
     conf,
 )
-from ..db import connection
 from ..engine import engine
+from ..index.local.hurry import Hurry
 from ..models.validators import UNSTORABLE
-from ..suggest import scopes
-from ..suggest.suggestions import reply_fields
+from ..search import scopes
+from ..search.suggestions import reply_json
 from .base import OUTAGES, PublicView, allow_origin
 
 # What `Asked.look_up` may raise.
@@ -38,15 +37,13 @@ _TYPES = {"json": "application/json", "opensearch": "application/x-suggestions+j
 
 
 class Asked(NamedTuple):
-    """The parameters that decide a reply, and so its key in the cache."""
+    """The parameters that decide a reply."""
 
     typed: str
     limit: int
     category: str
     match: str | None
     format: str
-    # After a pick the widget adds `_`, so that the visitor sees the new order at once.
-    skips_cache: bool
     collection: str = ""
     tags: tuple[str, ...] = ()
     groups: str = ""
@@ -63,7 +60,7 @@ class Asked(NamedTuple):
         format = _choice(given, "format", tuple(_TYPES)) or "json"
         if not (limit := _LIMITS.get(given.get("limit", ""))):
             raise _invalid("limit", _("Enter a whole number from 1 to %d.") % MAX_LIMIT)
-        asked = cls(typed, limit, category, match, format, "_" in given)
+        asked = cls(typed, limit, category, match, format)
         return asked if _FILTERS.isdisjoint(given) else asked._filtered(given, pairs)
 
     def _filtered(self, given: dict[str, str], pairs: list[tuple[str, str]]) -> "Asked":
@@ -78,8 +75,6 @@ class Asked(NamedTuple):
             raise _invalid("groups", str(error)) from None
         scope = _text(given, "scope", MAX_SCOPE_LENGTH)
         return self._replace(
-            # Only `look_up` checks a scope, so nothing that needs one is kept.
-            skips_cache=self.skips_cache or bool(scope),
             collection=_text(given, "collection", MAX_COLLECTION_LENGTH),
             tags=tuple(map("|".join, tags)),
             groups=groups,
@@ -89,8 +84,8 @@ class Asked(NamedTuple):
     def headers(self, browser_cache: int) -> tuple[tuple[str, str], ...]:
         return _headers(self.format, 0 if self.scope else browser_cache)
 
-    def look_up(self) -> tuple[bytes, suggest.Answer]:
-        """The reply's body, which is also offered to the cache, and its answer."""
+    def look_up(self, hurry: Hurry | None = None) -> bytes:
+        """The reply's body."""
         answer = engine.answer(
             self.typed,
             self.limit,
@@ -100,15 +95,12 @@ class Asked(NamedTuple):
             tags=self.tags,
             groups=self.groups,
             scope=self.scope,
+            hurry=hurry,
         )
         if self.format == "json":
-            body = orjson.dumps(reply_fields(self.typed, answer))
-        else:
-            titles = dict.fromkeys(hit.record.title for hit in answer.hits)
-            body = orjson.dumps([self.typed, list(titles)])
-        if not self.skips_cache:
-            engine.keep(self, body, answer, self.limit)
-        return body, answer
+            return reply_json(self.typed, answer)
+        titles = dict.fromkeys(hit.record.title for hit in answer.hits)
+        return orjson.dumps([self.typed, list(titles)])
 
 
 class SuggestionsView(PublicView):
@@ -130,11 +122,8 @@ class SuggestionsView(PublicView):
         is_wsgi = not hasattr(request, "scope")
         asked = Asked.parse(wsgi_query(request.META) if is_wsgi else request.META["QUERY_STRING"])
         require_login(request, asked.scope)
-        if connection.in_atomic_block:  # As in a site's `TestCase`, whose rows no other may see.
-            asked = asked._replace(skips_cache=True)
-        body = engine.cached(asked) or asked.look_up()[0]
         seconds = conf.BROWSER_CACHE if is_public() else 0
-        return HttpResponse(body, headers=dict(asked.headers(seconds)))
+        return HttpResponse(asked.look_up(), headers=dict(asked.headers(seconds)))
 
 
 def wsgi_query(environ: dict[str, Any]) -> str:

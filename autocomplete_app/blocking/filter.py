@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from ..index.entries import Record
+from ..index.records import Record
 from .matcher import Matcher
 
 _KEYWORD_GAP = re.compile(r"\||, ")

@@ -87,7 +87,7 @@ _NOT_A_TOTAL = r"(?!.*\b(?:prev|previous|difference|change|rate|avg|average|per|
 _SIZES = r"(?!.*\b(?:page|word|char|stock|inventory|episode|season|track|disc|item|piece)s? count)"
 _INTEREST = "click|view|pageview|vote|visit|hit|play|download|like|order|purchase"
 
-# A field's best guess is first. Among equals, the column furthest left is used.
+# A field's best guess is first. TitleFilter equals, the column furthest left is used.
 GUESSES = (
     Guess("key", r"pk|uuid|guid", _is_id, _are_distinct),
     Guess("key", rf"{_OF_ANOTHER_THING}{_WORDS_IN_ID}(?:.+ id|[a-z]+id)", _is_id, _are_distinct),

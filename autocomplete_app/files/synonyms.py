@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from ..db import atomic
 from ..models import State, Synonym
-from ..models.synonyms import ARROW, MAX_SYNONYMS, NO_EFFECT, too_many_synonyms
+from ..models.synonyms import ARROW, MAX_SYNONYMS, NO_EFFECT, finds_too_many, too_many_synonyms
 from ..moderation import history
 from .errors import BadFile, check_collection
 
@@ -68,6 +68,9 @@ def import_synonyms(
         outcome.added, outcome.known = list(new.values()), len(listed) - len(new)
         if len(stored) + len(new) - len(outcome.removed) > MAX_SYNONYMS:
             raise BadFile(too_many_synonyms())
+        kept = [] if replace else [synonym for _meaning, synonym in stored]
+        if cause := finds_too_many([*listed, *kept]):
+            raise BadFile(cause)
         if not dry_run and (outcome.added or outcome.removed):
             _store(outcome, name, user)
     return outcome

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ..conf import MAX_QUERY_LENGTH
 from ..models.validators import UNSTORABLE
-from ..suggest import NoSuchCollection, Unavailable
+from ..search import NoSuchCollection, Unavailable
 from .lookup import Lookup
 from .widgets import AutocompleteInput, AutocompleteMultipleInput, Offer, Typed, Unsettled
 

@@ -14,7 +14,7 @@ from ..access import is_public
 from ..engine import engine
 from ..mirror import Registration, own_collection, registrations
 from ..models import Title
-from ..suggest import Forbidden, Suggestion, scopes
+from ..search import Forbidden, Suggestion, scopes
 from . import storage
 
 # How long a rendered field opens what is not public. Its script then asks the page again.

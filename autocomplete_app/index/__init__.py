@@ -1,5 +1,8 @@
-"""Redis: derived from SQL, and disposable. Nothing here knows the ORM."""
+"""Stores keys and finds them, in Redis and in the local copy. Both are derived from SQL.
 
-from .connection import IndexFull, IndexLost, IndexRefused, IndexUnavailable, RedisTooOld
+Nothing here knows the ORM, or what is made of a typed text.
+"""
+
+from .redis.connection import IndexFull, IndexLost, IndexRefused, IndexUnavailable, RedisTooOld
 
 __all__ = ["IndexFull", "IndexLost", "IndexRefused", "IndexUnavailable", "RedisTooOld"]

@@ -21,6 +21,25 @@ _Pipes = tuple[IO[bytes], IO[bytes]]
 
 # With more, the process that feeds them cannot keep up.
 MAX_HELPERS = 4
+# Up to so many titles, starting them takes longer than they save.
+HELPED_TITLES = 30_000
+
+
+def python_program() -> str:
+    """This environment's Python, or "" if it has none. Under uWSGI, `sys.executable` is not it."""
+    programs = Path(sys.executable or ""), Path(sys.prefix, "bin", "python3")
+    return next(
+        (str(p) for p in programs if p.name.lower().startswith("python") and p.exists()), ""
+    )
+
+
+def start_module(name: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [python_program(), "-m", name, *arguments],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        start_new_session=True,  # Ctrl-C is for the parent alone.
+        **options,
+    )
 
 
 class Helpers(ExitStack):
@@ -32,19 +51,11 @@ class Helpers(ExitStack):
 
     def start(self) -> None:
         cores = os.cpu_count() or 1
-        # Under uWSGI, for one, the executable is not Python.
-        can_start = cores > 1 and Path(sys.executable).name.lower().startswith("python")
-        if can_start and not (self._idle or self._busy):
+        if cores > 1 and python_program() and not (self._idle or self._busy):
             self._idle.extend(self._start_one() for _ in range(min(cores, MAX_HELPERS)))
 
     def _start_one(self) -> _Pipes:
-        process = subprocess.Popen(
-            [sys.executable, "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,  # Ctrl-C is for the parent alone.
-        )
+        process = start_module(__name__, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.enter_context(process)
         self.callback(process.kill)
         assert process.stdin and process.stdout

@@ -6,11 +6,11 @@ from datetime import date, timedelta
 
 from django.db.models import Q, QuerySet, Sum
 
-from .. import clock, suggest
+from .. import clock
 from ..conf import MAX_LIMIT
 from ..engine import engine
 from ..models import CollectionTotal, Pair, Search, SearchTotal, Title, TitleDay
-from ..suggest import scopes
+from ..search import Suggestion, Unavailable, scopes
 
 WEEK = 7
 _PICK_COUNTS = ("selections", "typed", "keys", "placed", "first")
@@ -117,16 +117,16 @@ def unanswered_searches(days: int, limit: int, collection: str = "") -> list[Mad
     return _most_made(unanswered.filter(collection=collection), days, limit)
 
 
-def likely_titles(text: str, limit: int, collection: str = "") -> list[suggest.Suggestion]:
+def likely_titles(text: str, limit: int, collection: str = "") -> list[Suggestion]:
     """What a search may have meant: what it finds, or a title of which it has a good part."""
     try:
         found = engine.suggest(text, limit=MAX_LIMIT, match="words", scope=scopes.issue(collection))
-    except suggest.Unavailable:
+    except Unavailable:
         return []
     return [row for row in found if row.matched != "partial" or _is_well_covered(row)][:limit]
 
 
-def _is_well_covered(row: suggest.Suggestion) -> bool:
+def _is_well_covered(row: Suggestion) -> bool:
     return 3 * sum(end - start for start, end in row.highlight) >= len(row.title)
 
 

@@ -13,13 +13,13 @@ from .. import clock
 from ..conf import DEFAULT_LIMIT, MAX_LIMIT, MAX_QUERY_LENGTH, conf
 from ..db import atomic, chunks, insert_rows, queued_atomic
 from ..engine import engine
-from ..index.entries import Record
-from ..index.reader import PINNED, TYPO
+from ..index.records import Record
 from ..models import Pair, PairVote, Title
 from ..models.outbox import enqueue_rows
 from ..models.pairs import hash_text
+from ..search import scopes
+from ..search.hits import PINNED, TYPO
 from ..snapshot import Snapshot
-from ..suggest import scopes
 from ..text.folding import fold
 from ..text.query import Query
 from ..worth import fade, split
@@ -145,7 +145,7 @@ def settle(ripe: dict[int, Lesson]) -> None:
 
 
 def _verdict(lesson: Lesson) -> tuple[Pair.Status, str] | None:
-    """A pair's status and the text to store. None while Redis cannot say what matches."""
+    """A pair's status and the text to store. None while nothing can say what matches."""
     scope = scopes.issue(lesson.title.collection)
     found = engine.answer(lesson.typed, MAX_LIMIT, match="words", scope=scope)
     listed = {hit.record.id for hit in found.hits if PINNED < hit.step < TYPO}
@@ -153,7 +153,8 @@ def _verdict(lesson: Lesson) -> tuple[Pair.Status, str] | None:
     listed |= {hit.record.id for hit in found.hits[:DEFAULT_LIMIT] if hit.step == TYPO}
     if lesson.title.id in listed:
         return Pair.Status.LEADING, ""
-    if found.limited:
+    # Where no local index is kept, a limited list is all that there will ever be.
+    if found.limited and conf.LOCAL_INDEX:
         return None
     text = privacy.normalize(lesson.typed)
     # A title that is pinned for the text has a moderator's word already.
@@ -165,7 +166,7 @@ def _verdict(lesson: Lesson) -> tuple[Pair.Status, str] | None:
 
 def log(pairs: Sequence[tuple[int, int]]) -> None:
     """Tell every process of changes to these pairs, given by title id and text hash."""
-    enqueue_rows([(title_id, None, "", text_hash) for title_id, text_hash in pairs], picked=True)
+    enqueue_rows(pairs, picked=True)
 
 
 def approve(pairs: QuerySet[Pair]) -> list[Pair]:

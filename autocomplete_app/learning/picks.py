@@ -5,7 +5,7 @@ belong to one of those titles, so picks never deadlock.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -17,16 +17,14 @@ from ..blocking.filter import rule_for_title
 from ..conf import MAX_ID
 from ..db import atomic, connection, insert_rows, queued_atomic
 from ..engine import engine
-from ..index.entries import Record
+from ..index.records import Record
 from ..models import Pair, Title, TitleDay
 from ..models.outbox import enqueue_rows
-from ..models.records import live_rows
+from ..models.records import rows_by_id
+from ..search import scopes
 from ..snapshot import Snapshot, Unavailable
-from ..suggest import scopes
-from ..suggest.thresholds import anchors_of
 from ..worth import split
 from . import fading, pairs, votes
-from .groups import GroupCommit
 
 _TITLES, _DAYS = Title._meta.db_table, TitleDay._meta.db_table
 _ADD = f"""
@@ -38,8 +36,6 @@ _TALLY = f"{_DAYS} (day, title_id, collection, {', '.join(_COUNTS)})"
 _SUMS = "ON CONFLICT (day, title_id) DO UPDATE SET " + ", ".join(
     f"{name} = {_DAYS}.{name} + excluded.{name}" for name in _COUNTS
 )
-# A group waits no longer for one title's row on PostgreSQL. Its selections then go one by one.
-_GROUP_LOCK_TIMEOUT = "SET LOCAL lock_timeout = '200ms'"
 
 
 class Selection(NamedTuple):
@@ -55,10 +51,6 @@ class Selection(NamedTuple):
     scope: str | None = None
 
 
-# Whether a selection counted, or why it was refused.
-Outcome = bool | Exception
-
-
 def record_selection(
     title_id: int,
     *,
@@ -72,81 +64,75 @@ def record_selection(
 
     Raises `Title.DoesNotExist` for a title that is unknown, hidden, blocked or out of scope.
     """
-    [outcome] = record_selections([Selection(title_id, query, visitor, tried, position, scope)])
-    if isinstance(outcome, Exception):
-        raise outcome
-    return outcome
-
-
-def record_selections(selections: Sequence[Selection], *, is_group: bool = False) -> list[Outcome]:
-    """Commit them together."""
+    selection = Selection(title_id, query, visitor, tried, position, scope)
     snapshot = engine.snapshot()
     with queued_atomic():
-        if is_group and connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
-                cursor.execute(_GROUP_LOCK_TIMEOUT)
-        outcomes, ripe = count_selections(selections, snapshot)
-    if ripe:
-        with suppress(Error, Unavailable):  # The pair's next visitor settles it then.
-            pairs.settle(ripe)
-    return outcomes
+        title = lock_titles([title_id], live_only=True).get(title_id)
+        if refusal := refusal_of(selection, title, snapshot):
+            raise refusal
+        assert title
+        [counted], ripe = count_selections([selection], {title_id: title}, snapshot)
+    settle(ripe)
+    return counted
 
 
 def count_selections(
-    selections: Sequence[Selection], snapshot: Snapshot
-) -> tuple[list[Outcome], dict[int, pairs.Lesson]]:
-    """The writes of selections, within the caller's transaction. Also gives the ripe pairs."""
-    titles = _lock_titles({one.title_id for one in selections if 0 < one.title_id <= MAX_ID})
-    refusals = [_refusal(one, titles.get(one.title_id), snapshot) for one in selections]
-    valid = [one for one, refusal in zip(selections, refusals, strict=True) if not refusal]
-    counts = votes.cast("pick", [(one.visitor, one.title_id) for one in valid])
-    picks = _add_picks([one for one, count in zip(valid, counts, strict=True) if count], titles)
+    selections: Sequence[Selection], titles: dict[int, Record], snapshot: Snapshot
+) -> tuple[list[bool], dict[int, pairs.Lesson]]:
+    """The writes of selections, in the transaction that locked their titles.
+
+    Returns whether each counted, and the pairs to `settle` after the commit.
+    """
+    counts = votes.cast("pick", [(one.visitor, one.title_id) for one in selections])
+    counted = [one for one, count in zip(selections, counts, strict=True) if count]
+    picks = _add_picks(counted, titles)
     lessons = (
-        pairs.Lesson(titles[one.title_id][1], typed, one.visitor)
-        for one in valid
+        pairs.Lesson(titles[one.title_id], typed, one.visitor)
+        for one in selections
         for typed in dict.fromkeys((one.query, one.tried))
         if typed
     )
     taught = pairs.teach(lessons, snapshot)
-    rows: list[tuple[int, float | None, str, int | None]] = [
-        # A hair higher, lest rounding hide a tie.
-        (pk, (titles[pk][0] + count) * (1 + 1e-12), anchors_of(titles[pk][1]), None)
-        for pk, count in picks.items()
-    ]
-    enqueue_rows(rows + [(pk, None, "", text) for pk, text in taught.changed], picked=True)
-    counted = iter(counts)
-    return [refusal or next(counted) for refusal in refusals], taught.ripe
+    enqueue_rows([*((pk, None) for pk in picks), *taught.changed], picked=True)
+    return counts, taught.ripe
 
 
-def _lock_titles(ids: Collection[int]) -> dict[int, tuple[float, Record]]:
-    """The score and record of each live one."""
+def settle(ripe: dict[int, pairs.Lesson]) -> None:
+    with suppress(Error, Unavailable):  # The pair's next visitor settles it then.
+        pairs.settle(ripe)
+
+
+def lock_titles(
+    ids: Iterable[int], *, live_only: bool = False, wait: bool = True
+) -> dict[int, Record]:
+    """Without `wait`, those that another transaction has locked are left out."""
     today = clock.today()
-    is_stale = f"faded_on < '{today.isoformat()}'"
-    lock = "ORDER BY id FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
-    rows = list(live_rows(ids, [is_stale], lock))
+    ending = "AND live " * live_only
+    if connection.vendor == "postgresql":
+        ending += f"ORDER BY id FOR NO KEY UPDATE {'' if wait else 'SKIP LOCKED'}"
+    possible = (pk for pk in ids if 0 < pk <= MAX_ID)
+    rows = list(rows_by_id(possible, [f"faded_on < '{today.isoformat()}'"], ending))
     if stale := [row[2] for row in rows if row[0]]:
         # The worker is behind. Older picks fade first, or these would fade for their days.
         fading.fade_titles(stale, today, wait=True)
-        rows = list(live_rows(ids, [is_stale], lock))
-    return {row[2]: (row[1], Record._make(row[2:])) for row in rows}
+    return {row[2]: Record._make(row[2:]) for row in rows}
 
 
-def _refusal(
-    selection: Selection, found: tuple[float, Record] | None, snapshot: Snapshot
-) -> Exception | None:
+def refusal_of(selection: Selection, title: Record | None, snapshot: Snapshot) -> Exception | None:
+    """`title` is the live one with the selection's id."""
     scope = selection.scope
     try:
         if scope:  # First, or the error would tell which ids exist.
             scopes.read(snapshot, scope)
-        is_open = found and (scope is None or scopes.may_see(snapshot, found[1], scope))
-        if found and is_open and rule_for_title(snapshot.matcher, found[1]) is None:
+        is_open = title and (scope is None or scopes.may_see(snapshot, title, scope))
+        if title and is_open and rule_for_title(snapshot.matcher, title) is None:
             return None
     except scopes.Forbidden as error:
         return error
     return Title.DoesNotExist(f"No title has the id {selection.title_id}.")
 
 
-def _add_picks(counted: list[Selection], titles: dict[int, tuple[float, Record]]) -> Counter[int]:
+def _add_picks(counted: list[Selection], titles: dict[int, Record]) -> Counter[int]:
     picks = Counter(one.title_id for one in counted)
     if not picks:
         return picks
@@ -158,33 +144,11 @@ def _add_picks(counted: list[Selection], titles: dict[int, tuple[float, Record]]
     with connection.cursor() as cursor:
         cursor.executemany(_ADD, [(kept, new, day if new else None, pk) for pk, kept, new in parts])
     rows = [
-        (day, pk, titles[pk][1].collection, *map(sum, zip(*own, strict=True)))
+        (day, pk, titles[pk].collection, *map(sum, zip(*own, strict=True)))
         for pk, own in tallies.items()
     ]
     insert_rows(_TALLY, rows, _SUMS)
     return picks
-
-
-def commit_group(selections: Sequence[Selection]) -> Sequence[Outcome | None]:
-    """For web requests. All get None if a title is locked, and each must then go alone."""
-    with engine.batching_picks():
-        try:
-            return record_selections(selections, is_group=True)
-        except Error as error:
-            if getattr(error.__cause__, "sqlstate", "") != "55P03":  # lock_not_available
-                raise
-            return [None] * len(selections)
-
-
-# Visitors' selections that wait at the same time share one transaction.
-group = GroupCommit(commit_group)
-
-
-def commit(selection: Selection) -> Outcome:
-    """For a web request."""
-    outcome = None if connection.in_atomic_block else group.commit(selection)
-    with engine.batching_picks():
-        return record_selections([selection])[0] if outcome is None else outcome
 
 
 def having_learned(queryset: QuerySet[Title]) -> QuerySet[Title]:

@@ -8,12 +8,12 @@ from django.db import Error
 from django.db.backends.utils import CursorWrapper
 from django.http import HttpRequest
 
-from .. import clock, suggest
+from .. import clock
 from ..conf import MAX_LIMIT, MAX_QUERY_LENGTH, conf
 from ..db import atomic, connection, insert_rows
 from ..engine import engine
 from ..models import CollectionTotal, Search, SearchDay, Searcher, SearchTotal, Title
-from ..suggest import scopes
+from ..search import Explanation, Unavailable, scopes
 from ..text.folding import sort_key
 from . import picks, privacy, review, visitors, votes
 
@@ -75,7 +75,9 @@ def record_search(
                 shown = review.titles_from(text, collection)
         if len(shown) == 1:
             # Never sampled: a pick scaled by N would be N votes for one visitor.
-            picks.count_selections([picks.Selection(shown[0].pk, visitor=visitor)], snapshot)
+            titles = picks.lock_titles([shown[0].pk], live_only=True)
+            own = [picks.Selection(pk, visitor=visitor) for pk in titles]
+            picks.count_selections(own, titles, snapshot)
         if logged:
             _add_to_total(collection, outcome.found)  # Last, as every search waits for this row.
 
@@ -100,7 +102,7 @@ def record_visit_search(
         return
     try:
         record_search(query, visitor=visitor, found=found, collection=collection)
-    except (Error, suggest.Unavailable) as error:
+    except (Error, Unavailable) as error:
         logger.warning("A search was not counted: %s", type(error).__name__)
 
 
@@ -121,7 +123,7 @@ def _look_up(text: str, found: bool | None, collection: str) -> _Outcome:
     return _Outcome(has_found(answer) if found is None else found, named)
 
 
-def has_found(answer: suggest.Explanation) -> bool | None:
+def has_found(answer: Explanation) -> bool | None:
     """Whether some title matched every word. None if a limited search cannot tell."""
     if any(row.matched != "partial" for row in answer.shown):
         return True

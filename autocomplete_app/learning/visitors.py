@@ -3,8 +3,10 @@
 import hmac
 import logging
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from ipaddress import ip_address
+from itertools import compress
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -13,7 +15,7 @@ from django.http import HttpRequest
 from django.utils.encoding import force_bytes
 
 from ..conf import conf
-from ..index import limiter
+from ..index.redis import limiter
 from .addresses import Address, client_of
 
 logger = logging.getLogger(__name__)
@@ -55,19 +57,21 @@ def parse_rate(rate: str) -> tuple[int, int]:
 
 def throttle(request: HttpRequest, scope: str, rate: str) -> int:
     """Count one request. 0 if it is within the rate, or the rate is empty; else seconds to wait."""
-    return _hit(visitor_of(request), scope, rate)
+    return _hit([visitor_of(request)], scope, rate)[0]
 
 
-def throttle_write(visitor: str) -> int:
-    """`throttle` for a selection or a search."""
-    return _hit(visitor, "write", conf.WRITE_RATE)
+def throttle_writes(visitors: Sequence[str]) -> list[int]:
+    """`throttle` for a selection or a search of each."""
+    return _hit(visitors, "write", conf.WRITE_RATE)
 
 
-def _hit(visitor: str, scope: str, rate: str) -> int:
-    wait = limiter.hit(f"{scope}:{visitor}", *parse_rate(rate)) if rate else 0
-    if wait and visitor in map(hash_of, _THIS_MACHINE):
+def _hit(visitors: Sequence[str], scope: str, rate: str) -> list[int]:
+    if not rate:
+        return [0] * len(visitors)
+    waits = limiter.hit([f"{scope}:{visitor}" for visitor in visitors], *parse_rate(rate))
+    if any(waits) and not {*compress(visitors, waits)}.isdisjoint(map(hash_of, _THIS_MACHINE)):
         _warn_of_silent_proxy()
-    return wait
+    return waits
 
 
 @cache
@@ -104,4 +108,4 @@ def counted_visitor(request: HttpRequest) -> str | None:
     if "prefetch" in purpose or request.method == "HEAD" or is_cross_site(request):
         return None
     visitor = visitor_of(request)
-    return None if throttle_write(visitor) else visitor
+    return None if any(throttle_writes([visitor])) else visitor

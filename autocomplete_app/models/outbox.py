@@ -1,4 +1,4 @@
-"""The log that carries changes from SQL to Redis, and the row that says where both stand."""
+"""The log that carries changes from SQL to the indexes, and the row that says where they stand."""
 
 import time
 from collections.abc import Iterable, Sequence
@@ -13,11 +13,21 @@ from django.utils import timezone
 from ..db import atomic, fetch, insert_rows
 from .base import Model, QuerySet
 
-__all__ = ["Change", "Generation", "State", "enqueue", "rules_changed", "titles_changed"]
+__all__ = [
+    "Change",
+    "Generation",
+    "State",
+    "WaitingSelections",
+    "enqueue",
+    "rules_changed",
+    "titles_changed",
+]
 
 # Both are sent inside the transaction that made the change.
 titles_changed = Signal()
 rules_changed = Signal()
+# A process's poll has found some `WaitingSelections`.
+selections_waiting = Signal()
 
 _Model = TypeVar("_Model", bound=models.Model)
 
@@ -55,6 +65,8 @@ class State(Model):
     trimmed = models.BigIntegerField(default=0)
     rules_version = models.BigIntegerField(default=0)
     bulk_version = models.BigIntegerField(default=0)
+    # When it rises, each machine packs its local index again, and uses the old one meanwhile.
+    repack_version = models.BigIntegerField(default=0, db_default=0)
     worker_beat = models.DateTimeField(null=True)
     # The Unicode tables with which every title is known to be folded.
     folded_with = models.CharField(max_length=200, default="", db_default="")
@@ -101,6 +113,22 @@ class State(Model):
     def note_bulk_change(cls) -> None:
         """Ask for a rebuild, in a transaction that changes titles without queueing them."""
         cls.raise_counter("bulk_version")
+        titles_changed.send(cls, count=0, picked=False)
+
+
+class WaitingSelections(Model):
+    """Selections that were acknowledged, and that the next count deletes."""
+
+    # Seconds since the epoch.
+    added_at = models.FloatField()
+    # As JSON.
+    selections = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"selections {self.pk}"
 
 
 class Versions(NamedTuple):
@@ -110,6 +138,10 @@ class Versions(NamedTuple):
     trimmed: int = 0
     rules_version: int = 0
     bulk_version: int = 0
+    repack_version: int = 0
+    has_waiting_selections: bool = False
+    # Whether the live generation lacks a bulk change.
+    awaits_rebuild: bool = False
     # The live generation's name, or "" while there is none of the format that was asked for.
     generation: str = ""
     bounds: Sequence[str] = ()
@@ -123,7 +155,9 @@ class Versions(NamedTuple):
 
 
 _VERSIONS = f"""
-    SELECT batch, trimmed, rules_version, state.bulk_version, name, bounds
+    SELECT batch, trimmed, rules_version, state.bulk_version, repack_version,
+        EXISTS(SELECT 1 FROM {WaitingSelections._meta.db_table}),
+        live.bulk_version <> state.bulk_version, name, bounds
     FROM {State._meta.db_table} AS state
     LEFT JOIN {Generation._meta.db_table} AS live ON live.id = live_id AND format = %s
     WHERE state.id = 1
@@ -152,11 +186,8 @@ class Change(Model):
 
     title_id = models.BigIntegerField()
     batch = models.BigIntegerField(null=True, db_index=True)
-    # Nothing changed but that the score rose, so most cached answers still hold.
+    # Nothing changed but the score or the learned pairs.
     picked = models.BooleanField(default=False)
-    # With these two, a process knows which of its answers a pick may alter, and reads no title.
-    score = models.FloatField(null=True)
-    anchors = models.TextField(default="", db_default="")
     # The hash of a text whose learned pairs may have changed.
     text_hash = models.BigIntegerField(null=True)
 
@@ -176,16 +207,13 @@ def reaches_back_to(batch: int) -> bool:
 
 
 def enqueue(title_ids: Iterable[int], *, picked: bool = False) -> None:
-    """Queue titles for the index. Call it in the transaction that changes them."""
-    enqueue_rows([(title_id, None, "", None) for title_id in title_ids], picked=picked)
+    """Queue titles for the indexes. Call it in the transaction that changes them."""
+    enqueue_rows([(title_id, None) for title_id in title_ids], picked=picked)
 
 
-def enqueue_rows(
-    rows: Sequence[tuple[int, float | None, str, int | None]], *, picked: bool = False
-) -> None:
-    """`enqueue`, with each title's score, anchors and text hash."""
+def enqueue_rows(rows: Sequence[tuple[int, int | None]], *, picked: bool = False) -> None:
+    """`enqueue`, with a text's hash beside each title's id."""
     if rows:
-        table = f"{Change._meta.db_table} (title_id, score, anchors, text_hash, picked)"
+        table = f"{Change._meta.db_table} (title_id, text_hash, picked)"
         insert_rows(table, [(*row, picked) for row in rows])
-        taught = any(row[3] is not None for row in rows)
-        titles_changed.send(Change, count=len(rows), picked=picked, taught=taught)
+        titles_changed.send(Change, count=len(rows), picked=picked)

@@ -6,11 +6,10 @@ from typing import Any
 from django.db.models import QuerySet, TextField
 from django.db.models.expressions import RawSQL
 
-from ..db import fetch
+from ..db import chunks, fetch
 from .title import Title
 
 _TABLE = Title._meta.db_table
-_IDS_PER_QUERY = 900
 # In the order of the index's records, which end with the data as JSON text and the collection.
 RECORD_FIELDS = (
     *("id", "title", "detail", "url", "category", "key", "image", "aliases", "keywords", "tags"),
@@ -25,10 +24,28 @@ def scored_rows(titles: QuerySet[Title]) -> QuerySet[Title, tuple[Any, ...]]:
     return titles.values_list("score", *RECORD_FIELDS, DATA_TEXT, "collection")
 
 
-def live_rows(ids: Iterable[int], before: Sequence[str] = (), ending: str = "") -> Iterator[Any]:
-    """`scored_rows` of live titles by id, each after the columns `before`."""
-    wanted = sorted(ids)
-    select = f"SELECT {', '.join([*before, _COLUMNS])} FROM {_TABLE} WHERE live"
-    for start in range(0, len(wanted), _IDS_PER_QUERY):
-        some = wanted[start : start + _IDS_PER_QUERY]
-        yield from fetch(f"{select} AND id IN ({', '.join(['%s'] * len(some))}) {ending}", some)
+def live_rows(ids: Iterable[int]) -> Iterator[Any]:
+    """`scored_rows` of live titles by id."""
+    return rows_by_id(ids, ending="AND live")
+
+
+def rows_by_id(ids: Iterable[int], before: Sequence[str] = (), ending: str = "") -> Iterator[Any]:
+    """`scored_rows` of titles by id, each after the columns `before`."""
+    select = f"SELECT {', '.join([*before, _COLUMNS])} FROM {_TABLE}"
+    for some in chunks(sorted(ids)):
+        yield from fetch(f"{select} WHERE id IN ({', '.join(['%s'] * len(some))}) {ending}", some)
+
+
+def all_rows(size: int, *, withheld_too: bool = False) -> Iterator[list[Any]]:
+    """Pages of `scored_rows` in the order of their ids. No transaction stays open between them.
+
+    With `withheld_too`, each row first says whether its title is live.
+    """
+    columns, condition = (f"live, {_COLUMNS}", "") if withheld_too else (_COLUMNS, "live AND")
+    select, last = (
+        f"SELECT {columns} FROM {_TABLE} WHERE {condition} id > %s ORDER BY id LIMIT %s",
+        0,
+    )
+    while rows := fetch(select, [last, size]):
+        yield rows
+        last = rows[-1][1 + withheld_too]

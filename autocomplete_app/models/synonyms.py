@@ -1,6 +1,7 @@
 """Synonyms, which every process keeps in memory beside the rules."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
@@ -14,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ..db import atomic
 from ..text.folding import fold
-from ..text.synonyms import Synonyms, synonym_table
+from ..text.synonyms import Synonyms
 from .base import Model
 from .collections import collection_field
 from .outbox import State, WatchedQuerySet
@@ -23,6 +24,8 @@ from .validators import validate_collection, validate_text
 __all__ = ["Synonym", "stored_synonyms"]
 
 MAX_SYNONYMS, MAX_TERMS, MAX_LENGTH = 10_000, 50, 1000
+# The most others that one word finds, over all its synonyms. Each is looked up at every keystroke.
+MAX_FOUND = 200
 ARROW = "=>"
 # The code of the error for a synonym that would change no search.
 NO_EFFECT = "no_effect"
@@ -39,6 +42,14 @@ def split_terms(text: str) -> list[str]:
 
 def too_many_synonyms() -> str:
     return gettext("There can be at most %s synonyms.") % f"{MAX_SYNONYMS:,}"
+
+
+def finds_too_many(synonyms: Iterable["Synonym"]) -> str:
+    """Why these synonyms cannot be used together, if they cannot."""
+    if not (text := Synonyms((s.words, s.finds) for s in synonyms).finding_more_than(MAX_FOUND)):
+        return ""
+    cause = gettext("“%(text)s” would find more than %(count)d other words or phrases.")
+    return cause % {"text": text, "count": MAX_FOUND}
 
 
 class SynonymQuerySet(WatchedQuerySet["Synonym"]):
@@ -115,7 +126,11 @@ class Synonym(Model):
         meaning = self.meaning()
         if same := next((other for other in others if other.meaning() == meaning), None):
             return gettext("This synonym exists already: %s") % same
-        return too_many_synonyms() if not self.pk and len(others) >= MAX_SYNONYMS else ""
+        if not self.pk and len(others) >= MAX_SYNONYMS:
+            return too_many_synonyms()
+        return finds_too_many(
+            [self, *(other for other in others if other.meaning()[0] & meaning[0])]
+        )
 
     def meaning(self) -> tuple[frozenset[str], frozenset[str]]:
         """What is typed and what that finds, folded. Two rows with one meaning are the same."""
@@ -148,12 +163,8 @@ def stored_synonyms() -> dict[str, Synonyms]:
 
 @lru_cache(maxsize=1)  # They are read again with every rule, and folding them would delay it.
 def _tables(rows: tuple[tuple[str, str, str], ...]) -> dict[str, Synonyms]:
-    return {
-        name: synonym_table(
-            [words.split(","), (finds or words).split(",")] for _name, words, finds in own
-        )
-        for name, own in groupby(rows, lambda row: row[0])
-    }
+    by_name = groupby(rows, lambda row: row[0])
+    return {name: Synonyms(row[1:] for row in own) for name, own in by_name}
 
 
 @receiver(pre_save, sender=Synonym)

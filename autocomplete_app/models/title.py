@@ -71,6 +71,10 @@ class TitleQuerySet(QuerySet["Title"]):
         """The titles that belong in the index."""
         return self.filter(live=True)
 
+    def number_more_than(self, count: int) -> bool:
+        """It stops counting there."""
+        return self.order_by()[count:].exists()
+
     def starting_with(self, prefix: bytes) -> Self:
         """Titles whose `sort_key` begins with these bytes, through the index on it."""
         return self.filter(folded__gte=prefix, folded__lt=prefix + b"\xff")

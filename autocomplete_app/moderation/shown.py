@@ -6,7 +6,7 @@ from ..blocking.filter import rule_for_title
 from ..conf import MAX_ID
 from ..engine import engine
 from ..models import Title
-from ..suggest import scopes
+from ..search import scopes
 
 
 def shown_titles(ids: Sequence[int], scope: str = "") -> list[Title]:

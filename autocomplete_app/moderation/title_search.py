@@ -1,11 +1,17 @@
-"""Look titles up in SQL, where those that are hidden can be found too."""
+"""Look titles up for a moderator, who may also want those that are hidden."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import BinaryField, Case, Func, IntegerField, Q, QuerySet, Value, When
 from django.db.models.lookups import Exact, GreaterThan
 
+from ..conf import MAX_QUERY_LENGTH, MAX_RESULTS
+from ..engine import engine
+from ..index.records import TitleFilter
 from ..models import Title
+from ..search.answers import Question
+from ..search.hits import PARTIAL
 from ..text.folding import fold, sort_key
 
 _WORDS = 10
@@ -35,13 +41,12 @@ def holding(text: str) -> Q:
     return Q(*(GreaterThan(_position(word), 0) for word in fold(text).split()[:_WORDS]))
 
 
-def beginning_words(text: str) -> Q:
-    """Titles in which each word of the text begins some word, as a visitor's search has it."""
-    found = holding(text)
-    # Other scripts may have no spaces to go by.
-    for word in filter(str.isascii, fold(text).split()[:_WORDS]):
-        found &= Q(Exact(_position(word), 1)) | Q(GreaterThan(_position(f" {word}"), 0))
-    return found
+def found_ids(text: str, among: TitleFilter, limit: int, match: str) -> list[int]:
+    """What a visitor's search finds, and with it what the filter takes out."""
+    question = Question(text[:MAX_QUERY_LENGTH], limit, among, match, exact_first=True)
+    answer = engine.search(question, engine.snapshot())
+    hits = (*answer.hits, *(hit for hit, _ in answer.removed))
+    return [hit.record.id for hit in hits if hit.step != PARTIAL]
 
 
 def narrow(titles: QuerySet[Title], condition: Q) -> QuerySet[Title]:
@@ -52,14 +57,22 @@ def narrow(titles: QuerySet[Title], condition: Q) -> QuerySet[Title]:
     return titles.filter(pk__in=Title.unqueued.filter(condition).values("pk"))
 
 
-def search(titles: QuerySet[Title], text: str) -> QuerySet[Title]:
-    """By title, alias, keywords or key."""
+def search(titles: QuerySet[Title], text: str, collections: Iterable[str]) -> QuerySet[Title]:
+    """The best that a search of each collection finds, live or not, and all that hold the text
+    anywhere in their title, aliases or keywords, or as their key."""
     if not (text := text.replace("\0", "").strip()):
         return titles
     unseen = Q(aliases__gt="", aliases__icontains=text) | Q(
         keywords__gt="", keywords__icontains=text
     )
-    return narrow(titles, holding(text) | Q(key=text) | unseen)
+    holders = holding(text) | Q(key=text) | unseen
+    filters = [TitleFilter(name, withheld=flag) for name in collections for flag in (False, True)]
+
+    def found(match: str) -> list[int]:
+        return [pk for among in filters for pk in found_ids(text, among, MAX_RESULTS, match)]
+
+    matches = narrow(titles, holders | Q(pk__in=found("strict")))
+    return matches if matches.exists() else titles.filter(pk__in=found("words"))
 
 
 def closest_first(titles: QuerySet[Title], text: str) -> QuerySet[Title]:

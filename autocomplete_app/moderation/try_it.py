@@ -3,30 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import Q
-
-from .. import suggest
 from ..conf import MAX_QUERY_LENGTH
 from ..engine import engine
-from ..index.entries import Among
+from ..index.records import TitleFilter
 from ..learning import pairs
 from ..models import BlockRule, Pair, Title
-from ..suggest import scopes
-from ..suggest.fallback import condition_for
+from ..search import Suggestion, scopes
 from ..text.folding import sort_key
 from ..text.query import WordMatch
 from . import title_search
 from .titles import caught_data
 
 _ROWS = 10
-_WITHHELD = Q(blocked_by__isnull=False) | Q(hidden=True) | Q(absent=True)
 
 
 @dataclass(frozen=True)
 class Outcome:
     # The rule that would hide the text itself, were it a title.
     rule: BlockRule | None
-    shown: list[suggest.Suggestion] = field(default_factory=list)
+    shown: list[Suggestion] = field(default_factory=list)
     words: dict[int, list[WordMatch]] = field(default_factory=dict)
     # For each learned row's id, the pairs that put it there.
     learned: dict[int, list[Pair]] = field(default_factory=dict)
@@ -41,7 +36,7 @@ class Outcome:
     limited: bool = False
 
     @property
-    def explained(self) -> list[tuple[suggest.Suggestion, list[WordMatch], list[Pair]]]:
+    def explained(self) -> list[tuple[Suggestion, list[WordMatch], list[Pair]]]:
         return [(r, self.words.get(r.id, []), self.learned.get(r.id, [])) for r in self.shown]
 
     @property
@@ -52,19 +47,18 @@ class Outcome:
 def try_text(
     text: str, category: str = "", collection: str = "", tags: Sequence[str] = ()
 ) -> Outcome:
-    """Raises `suggest.Unavailable` when visitors get no suggestions either."""
+    """Raises `Unavailable` when visitors get no suggestions either."""
     matcher = engine.refresh().matcher
     rule = BlockRule.objects.find(engine.rule_for_text(text, collection))
     if len(text) > MAX_QUERY_LENGTH:
         return Outcome(rule)
-    engine.expire_answers()  # It reads the pairs that another process has just changed.
     scope = scopes.issue(collection)
     answer = engine.explain(text, limit=_ROWS, category=category, tags=tags, scope=scope)
     learned = Title.objects.filter(pk__in=[r.id for r in answer.shown if r.matched == "learned"])
     rule_ids = {row.id: rule_id for row, rule_id in answer.removed}
     titles = list(Title.objects.filter(pk__in=rule_ids).order_by("-score", "pk"))
     found_by_blocked = {title.pk for title in titles if engine.rule_for_title(title) is None}
-    among = Among(collection, category, scopes.parse_tags(tags))
+    among = TitleFilter(collection, category, scopes.parse_tags(tags))
     titles += [t for t in _out_of_index(text, among) if t.pk not in rule_ids]
     rule_ids |= {title.pk: title.blocked_by_id for title in titles if title.blocked_by_id}
     rules = BlockRule.objects.in_bulk(set(rule_ids.values()))
@@ -81,8 +75,8 @@ def try_text(
     )
 
 
-def _out_of_index(text: str, among: Among) -> list[Title]:
+def _out_of_index(text: str, among: TitleFilter) -> list[Title]:
     """Titles that are hidden, or marked as blocked, never reach the filter."""
-    condition = _WITHHELD & condition_for(among) & title_search.beginning_words(text)
-    found = title_search.narrow(Title.unqueued.all(), condition)
-    return list(title_search.closest_first(found, text)[:_ROWS])
+    ids = title_search.found_ids(text, among._replace(withheld=True), _ROWS, "strict")
+    titles = Title.objects.filter(live=False).in_bulk(ids)
+    return [titles[pk] for pk in ids if pk in titles]

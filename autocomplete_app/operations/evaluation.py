@@ -8,10 +8,10 @@ from functools import cache
 
 from ..engine import engine
 from ..files.search_log import LoggedSearch
-from ..suggest import Suggestion, Unavailable, scopes
+from ..search import Suggestion, Unavailable, scopes
 from .logged_titles import Tally, can_be_asked, live_ids
 
-# How long to wait for Redis. Answers from SQL would measure another way of matching.
+# How long to wait for a whole answer. A limited one would measure another way of matching.
 INDEX_SECONDS = 5.0
 
 
@@ -48,6 +48,7 @@ def evaluate(
     progress: Callable[[list[str]], Iterable[str]] = iter,
 ) -> Evaluation:
     """Each distinct query is asked once. `progress` may wrap the list of them."""
+    engine.await_local_index()
     result = Evaluation()
     ids_of = cache(live_ids)
     picks: dict[str, Counter[tuple[str, frozenset[int]]]] = defaultdict(Counter)

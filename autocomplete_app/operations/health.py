@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from django.db import Error
 
+from ..conf import conf
 from ..db import connection
 from ..engine import engine
 from ..index import IndexUnavailable
@@ -20,12 +21,16 @@ class Health:
     # Whether the whole index is there and fresh enough to answer from.
     redis: bool
     sql: bool
+    # Whether this process's local index lacks nothing. None where none is kept.
+    local: bool | None = None
     # Whether the worker's audit found the index wrong, and the rebuilt one is not live yet.
     healing: bool = False
 
     @property
     def status(self) -> str:
-        return "degraded" if self.healing else ("down", "degraded", "ok")[self.redis + self.sql]
+        if self.redis and self.sql and self.local is not False and not self.healing:
+            return "ok"
+        return "degraded" if self.redis or self.sql or self.local else "down"
 
 
 class _SqlProbe(threading.Thread):
@@ -70,6 +75,13 @@ def _redis_answers() -> bool:
     return bool(positions) and min(positions) >= snapshot.required_batch
 
 
+def _has_local_index() -> bool | None:
+    try:
+        return engine.has_local_index() if conf.LOCAL_INDEX else None
+    except Unavailable:
+        return False
+
+
 def health() -> Health:
-    redis, probe = _redis_answers(), _ask_sql()
-    return Health(redis, probe.answered, probe.is_healing)
+    redis, local, probe = _redis_answers(), _has_local_index(), _ask_sql()
+    return Health(redis, probe.answered, local, probe.is_healing)

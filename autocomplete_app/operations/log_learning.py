@@ -23,7 +23,7 @@ from ..db import connection, queued_atomic
 from ..engine import engine
 from ..files.errors import BadFile, quote
 from ..files.search_log import LoggedSearch
-from ..index.entries import Record
+from ..index.records import Record
 from ..learning import fading, pairs
 from ..models import LearnedLog, Pair, Title, enqueue
 from ..models.records import live_rows

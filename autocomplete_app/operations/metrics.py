@@ -19,10 +19,11 @@ observe = timings.observe
 class _Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         yield timings.histogram()
-        # These are read at each scrape, so every process gives the same.
+        # These are read at each scrape.
         now = health()
         yield _gauge("sql_up", "1 if the database answers.", now.sql)
-        yield _gauge("index_up", "1 if suggestions come from Redis.", now.redis)
+        yield _gauge("index_up", "1 if the index in Redis is whole and current.", now.redis)
+        yield _gauge("local_index_up", "1 if this process has a whole copy.", bool(now.local))
         if not now.sql:
             return
         yield _gauge("index_healing", "1 from an audit's finding to its rebuild.", now.healing)

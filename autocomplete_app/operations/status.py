@@ -9,7 +9,7 @@ from django.utils import timezone
 from .. import sync
 from ..db import connection
 from ..index import IndexRefused, IndexUnavailable
-from ..index import connection as redis
+from ..index.redis import connection as redis
 from ..models import BlockRule, State, Title
 
 _DOWN = "Redis is not answering. Check that it runs, and its address and password."

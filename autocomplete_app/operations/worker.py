@@ -39,6 +39,7 @@ class Worker:
             "learning": learning.chores,
             "import": self._finish_import,
             "index": lambda: sync.chores(self._during_rebuild),
+            "log": sync.trim,
             "audit": self._audit,
             "rules": engine.publish_rules,
         }

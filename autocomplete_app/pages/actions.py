@@ -9,11 +9,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
-from .. import learning, moderation, suggest
+from .. import learning, moderation
 from ..conf import MAX_QUERY_LENGTH, MAX_RESULTS, conf
 from ..engine import engine
 from ..learning import visitors
 from ..models import Title
+from ..search import Suggestion, Unavailable
 from .base import Refusal, public_page
 from .query import Query, number
 from .rows import web_address
@@ -26,9 +27,9 @@ def _gone(query: Query) -> Refusal:
     return Refusal(404, _("That title is no longer here"), advice, back=query.link())
 
 
-def _find(title_id: int, query: Query) -> Title | suggest.Suggestion:
+def _find(title_id: int, query: Query) -> Title | Suggestion:
     """From SQL or, while that is down, from the same search in the index."""
-    found: Sequence[Title | suggest.Suggestion]
+    found: Sequence[Title | Suggestion]
     try:
         found = moderation.shown_titles([title_id], query.filters.scope)
     except Error:
@@ -54,7 +55,7 @@ def _count(request: HttpRequest, title_id: int, query: Query) -> None:
             tried=query.tried,
             position=position if 0 < position <= MAX_RESULTS else 0,
         )
-    except (Error, suggest.Unavailable, Title.DoesNotExist) as error:
+    except (Error, Unavailable, Title.DoesNotExist) as error:
         logger.warning("A selection was not counted: %s", type(error).__name__)
 
 

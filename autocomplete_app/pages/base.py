@@ -12,9 +12,9 @@ from django.shortcuts import render
 from django.utils.cache import patch_cache_control
 from django.utils.translation import gettext as _
 
-from .. import suggest
 from ..access import NO_STORE, SignedOut, is_public, login_redirect, require_login
 from ..db import non_atomic_requests
+from ..search import Forbidden, NoSuchCollection, Unavailable
 from .filters import Filters
 
 View = Callable[..., HttpResponse]
@@ -67,14 +67,14 @@ def _answer(view: View, request: HttpRequest, **arguments: Any) -> HttpResponse:
         return login_redirect(request, view)
     except Refusal as refusal:
         return refusal.page(request)
-    except suggest.NoSuchCollection:
+    except NoSuchCollection:
         heading, advice = _("There is no such page"), _("No public collection has this name.")
         return Refusal(404, heading, advice, keeps_search=False).page(request)
-    except suggest.Forbidden:
+    except Forbidden:
         heading = _("This search has expired, or its address is wrong")
         advice = _("Go back to the page where you began it, reload that, and search again.")
         return Refusal(403, heading, advice, keeps_search=False).page(request)
-    except (suggest.Unavailable, Error):
+    except (Unavailable, Error):
         heading, advice = _("Search is unavailable"), _("Please try again in a moment.")
         return Refusal(503, heading, advice, retry_after=5).page(request)
 

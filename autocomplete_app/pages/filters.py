@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 
 from ..conf import MAX_COLLECTION_LENGTH, MAX_SCOPE_LENGTH
 from ..engine import engine
-from ..index.entries import Among
-from ..suggest import scopes
+from ..index.records import TitleFilter
+from ..search import scopes
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Filters:
         tags = scopes.parse_tags(request.GET.getlist("tag"))
         return cls(collection, tuple(map("|".join, tags)), scope)
 
-    def admit(self) -> Among:
+    def admit(self) -> TitleFilter:
         """What they open. Raises `NoSuchCollection` or `Forbidden`."""
-        asked = Among(self.collection, tags=scopes.parse_tags(self.tags))
+        asked = TitleFilter(self.collection, tags=scopes.parse_tags(self.tags))
         if not (self.collection or self.scope):
             return asked
         return scopes.admit(engine.snapshot(), asked, self.scope)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
-from ..suggest import Suggestion
+from ..search import Suggestion
 from .query import Query
 
 

@@ -8,9 +8,10 @@ from django.templatetags.static import static
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from .. import learning, moderation, suggest
+from .. import learning, moderation
 from ..conf import MAX_RESULTS
 from ..engine import engine
+from ..search import Suggestion, Unavailable
 from .base import public_page
 from .filters import Filters
 from .query import PAGE_SIZE, Query, filters_of, number
@@ -22,12 +23,12 @@ POPULAR = 8
 def _popular(filters: Filters) -> list[Row]:
     try:
         titles = engine.suggest("", limit=POPULAR, **filters.as_arguments())
-    except suggest.Unavailable:
+    except Unavailable:
         return []
     return [Row(title, Query(filters=filters)) for title in titles]
 
 
-def _waiting_reports(request: HttpRequest, titles: list[suggest.Suggestion]) -> set[int]:
+def _waiting_reports(request: HttpRequest, titles: list[Suggestion]) -> set[int]:
     try:
         visitor = learning.visitors.visitor_of(request)
         return moderation.reported_by(visitor, (title.id for title in titles))

@@ -5,14 +5,13 @@ from .compare import Status, check, status
 from .log import changed_since, trim
 from .refold import Refolder
 from .sampling import Auditor
-from .upkeep import after_commit, before_edits, catch_up, chores, drop_if_ahead
+from .upkeep import after_commit, catch_up, chores, drop_if_ahead
 
 __all__ = [
     "Auditor",
     "Refolder",
     "Status",
     "after_commit",
-    "before_edits",
     "catch_up",
     "changed_since",
     "check",

@@ -13,12 +13,13 @@ from django.utils import timezone
 
 from ..conf import conf
 from ..db import atomic
-from ..index import IndexLost, IndexRefused, IndexUnavailable, connection, layout
-from ..index.entries import FORMAT
-from ..index.helpers import Helpers
-from ..index.loader import Loader, shares_of
-from ..index.partition import Partition
-from ..models import Generation, State, Title, rules_changed
+from ..index import IndexLost, IndexRefused, IndexUnavailable
+from ..index.helpers import HELPED_TITLES, Helpers
+from ..index.records import FORMAT
+from ..index.redis import connection, layout
+from ..index.redis.loader import Loader, shares_of
+from ..index.redis.partition import Partition
+from ..models import Generation, State, Title, rules_changed, titles_changed
 from . import titles
 from .replay import replay
 
@@ -28,16 +29,18 @@ Progress = Callable[[int, int], object]
 ABANDONED_SECONDS = 15
 # Every process has moved to the new generation by then.
 RETIRED_SECONDS = 1
-# Past so many titles, other processes fold the rest and make the top lists.
-HELPED_TITLES = 30_000
 _SAMPLE = 20_000
 
 
 def rebuild(progress: Progress | None = None, *, alone: bool = False) -> int | None:
     """Returns the number of titles indexed. `progress` is told of titles done and in all.
 
-    With `alone` it does nothing and returns None if another process is doing the same.
+    With `alone` it does nothing and returns None if another process is doing the same. Without, it
+    also has each machine pack its local index again.
     """
+    if not alone:
+        State.raise_counter("repack_version")
+        titles_changed.send(State, count=0, picked=False)
     connection.ping(patient=True)
     sweep()
     parts = conf.PARTITIONS

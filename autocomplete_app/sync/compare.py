@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from ..index import IndexLost, IndexUnavailable, audit, connection, layout
-from ..index.entries import FORMAT
-from ..index.partition import PAGE, Partition
+from ..index import IndexLost, IndexUnavailable
+from ..index.records import FORMAT
+from ..index.redis import audit, connection, layout
+from ..index.redis.partition import PAGE, Partition
 from ..models import Change, State, Title
 from ..models.outbox import reaches_back_to
 from . import titles

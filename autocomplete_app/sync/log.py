@@ -1,64 +1,37 @@
 """Order the outbox into numbered batches, and keep those for a while."""
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
-
 from django.db.models import Max
 
-from ..db import atomic, fetch, queued_atomic
-from ..index import layout
-from ..index.entries import FORMAT
-from ..index.partition import Partition
+from ..db import atomic, connection, fetch, queued_atomic
 from ..models import Change, Generation, State
-from ..models.outbox import Versions, clock, reaches_back_to
+from ..models.outbox import clock, reaches_back_to
 
 BATCH_SIZE = 200
-KEEP_SECONDS = 600
+# The log keeps so many seconds, and at least so many rows: on a quiet site, a local index that
+# nobody has read for days can still catch up.
+KEEP_SECONDS, KEEP_ROWS = 600, 20_000
 _TRIM_SIZE = 5000
 
-
-class Batch(NamedTuple):
-    previous: int
-    number: int
-    # One for each row, so a title may repeat.
-    title_ids: list[int]
-    # The live index, or nothing while there is none of this version's format.
-    partitions: tuple[Partition, ...]
-    # The titles whose rows are all picks.
-    picked: Collection[int] = ()
-
-
 _CHANGES, _STATE = Change._meta.db_table, State._meta.db_table
-_WAITING = f"SELECT id FROM {_CHANGES} WHERE batch IS NULL"
+_WAITING = f"SELECT MIN(id), MAX(id) FROM {_CHANGES} WHERE batch IS NULL"
 _STAMP = f"""
-    UPDATE {_CHANGES} SET batch = %s WHERE id IN ({_WAITING} ORDER BY id DESC LIMIT %s)
-    RETURNING title_id, picked
+    UPDATE {_CHANGES} SET batch = %s + (id - %s) / %s WHERE batch IS NULL AND id BETWEEN %s AND %s
 """
 _LOCK = f"UPDATE {_STATE} SET batch = batch RETURNING batch"
-_ADVANCE = f"UPDATE {_STATE} SET batch = %s RETURNING batch"
+_ADVANCE = f"UPDATE {_STATE} SET batch = %s"
 
 
-def stamp() -> Batch | None:
-    """Make a batch of committed rows, newest first, so that a backlog delays no new edit.
-
-    Ids are not in commit order, but batch numbers are.
-    """
-    if not fetch(f"{_WAITING} LIMIT 1"):
-        return None
-    with queued_atomic():
+def stamp() -> None:
+    """Put all committed rows into batches. Ids are not in commit order, but batch numbers are."""
+    if not fetch(f"SELECT 1 FROM {_CHANGES} WHERE batch IS NULL LIMIT 1"):
+        return
+    with queued_atomic(), connection.cursor() as cursor:
         [(previous,)] = fetch(_LOCK) or [(State.lock().batch,)]
-        number = max(previous + 1, clock())
-        if not (rows := fetch(_STAMP, [number, BATCH_SIZE])):
-            return None
-        fetch(_ADVANCE, [number])
-        live = Versions.read(FORMAT)
-    partitions = layout.partitions(live.generation, live.bounds) if live.generation else ()
-    return Batch(previous, number, [id for id, _ in rows], partitions, only_picked(rows))
-
-
-def only_picked(rows: Sequence[tuple[int, bool]]) -> set[int]:
-    """The titles that were not edited, given each row's title id and whether it is a pick."""
-    return {id for id, _ in rows} - {id for id, is_pick in rows if not is_pick}
+        [(first, last)] = fetch(_WAITING)
+        if first is not None:
+            number = max(previous + 1, clock())
+            cursor.execute(_STAMP, [number, first, BATCH_SIZE, first, last])
+            cursor.execute(_ADVANCE, [number + (last - first) // BATCH_SIZE])
 
 
 def changed_since(batch: int) -> tuple[int, set[int] | None]:
@@ -71,7 +44,13 @@ def changed_since(batch: int) -> tuple[int, set[int] | None]:
 
 def trim() -> bool:
     """Forget some old batches, unless a rebuild will need them. True if more are waiting."""
+    newest = Change.objects.aggregate(last=Max("id"))["last"] or 0
     old = Change.objects.filter(batch__lt=clock() - KEEP_SECONDS * 1_000_000)
+    if (
+        old.order_by("batch").values_list("id", flat=True).first() or newest + 1
+    ) > newest - KEEP_ROWS:
+        return False
+    old = old.filter(id__lte=newest - KEEP_ROWS)
     found = old.order_by("batch")[:_TRIM_SIZE].aggregate(last=Max("batch"))["last"]
     if found is None or Generation.objects.filter(finished=False).exists():
         return False

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from ..db import atomic
 from ..index import IndexLost
-from ..index.partition import Partition
+from ..index.redis.partition import Partition
 from ..models import Audit, State
 from . import compare
 

@@ -6,8 +6,8 @@ from typing import Any
 from django.db.models import F
 from django.db.models.lookups import Exact
 
-from ..index.entries import Entry, NewScore
-from ..models import Title
+from ..index.redis.entries import Entry, NewScore
+from ..models import Title, records
 from ..models.records import live_rows, scored_rows
 
 PAGE = 10_000
@@ -24,12 +24,8 @@ def entries_of(ids: Iterable[int], picked: Container[int] = ()) -> dict[int, Ent
     return entries
 
 
-def all_rows(size: int | None = None) -> Iterator[list[tuple[Any, ...]]]:
-    """Every live title, in pages. No transaction stays open between them."""
-    titles, last = scored_rows(Title.objects.live().order_by("pk")), 0
-    while rows := list(titles.filter(pk__gt=last)[: size or PAGE]):
-        yield rows
-        last = rows[-1][1]
+def all_rows(size: int | None = None) -> Iterator[list[Any]]:
+    return records.all_rows(size or PAGE)
 
 
 def all_entries(size: int | None = None) -> Iterator[list[Entry]]:

@@ -1,16 +1,19 @@
 """Drain the outbox, and rebuild where draining cannot help."""
 
 import logging
-import math
 import time
 from contextlib import suppress
 
 from django.db import Error
 
-from ..index import IndexLost, IndexUnavailable, connection
-from ..models import Change, State, Title
+from ..index import IndexLost, IndexUnavailable
+from ..index.helpers import HELPED_TITLES
+from ..index.records import FORMAT
+from ..index.redis import connection, layout
+from ..models import State, Title
+from ..models.outbox import Versions
 from . import log
-from .build import HELPED_TITLES, Progress, rebuild, sweep
+from .build import Progress, rebuild, sweep
 from .compare import live_partitions
 from .replay import replay
 
@@ -18,51 +21,42 @@ logger = logging.getLogger(__name__)
 
 # A write that finds no index builds one, if there are at most this many other titles.
 INLINE_TITLES = 1000
-WORKER_BATCHES = 10
+WORKER_PAGES = 5
 # So many waiting edits are quicker to rebuild than to apply, with up to so many titles for each.
 MANY_EDITS, TITLES_PER_EDIT = 1000, 5
 
 
-def _drain(batches: float, *, patient: bool = False) -> bool:
-    """Stamp and apply up to so many batches. Returns whether more may be waiting."""
-    while batches > 0 and (batch := log.stamp()):
-        if not replay(batch.partitions, batch, patient=patient, pages=None if patient else 2):
-            return True
-        if len(batch.title_ids) < log.BATCH_SIZE:  # What has come since has a sender of its own.
-            return False
-        batches -= 1
-    return batches <= 0
+def _send(pages: int | None = None) -> bool:
+    """Apply so many pages of the log to Redis, or all. True if more is left."""
+    live = Versions.read(FORMAT)
+    partitions = layout.partitions(live.generation, live.bounds) if live.generation else ()
+    return not replay(partitions, patient=pages is None, pages=pages)
 
 
-def _has_more_titles(count: int) -> bool:
-    return Title.objects.order_by()[count:].exists()
-
-
-def before_edits(count: int) -> None:
-    """Where much of a small catalogue has changed, rebuild. The edits then find little to do."""
-    with suppress(IndexUnavailable, Error):
-        if count <= log.BATCH_SIZE or _has_more_titles(HELPED_TITLES) or not State.get().live:
-            return
-        waiting = Change.objects.filter(batch=None, picked=False).count()
-        if waiting >= MANY_EDITS and not _has_more_titles(TITLES_PER_EDIT * waiting):
-            connection.ping()
-            if rebuild(alone=True) is not None:
-                _drain(waiting / log.BATCH_SIZE)
-
-
-def after_commit(count: int) -> None:
+def after_commit(count: int, *, picked: bool = False) -> None:
     """Apply what a transaction queued, and little else. What fails is left to the worker."""
     try:
+        log.stamp()
+        if not picked and _is_much_of_a_small_catalogue(count):
+            with suppress(IndexUnavailable):
+                _rebuild_now()
         try:
-            _drain(count / log.BATCH_SIZE)
+            _send(2 + count // log.BATCH_SIZE)
         except IndexLost:
-            if not _has_more_titles(count + INLINE_TITLES):
-                connection.ping()
-                for _ in range(count // log.BATCH_SIZE):
-                    log.stamp()  # The build covers these, so they need not be applied after it.
-                rebuild(alone=True)
+            if not Title.objects.number_more_than(count + INLINE_TITLES):
+                _rebuild_now()
     except (IndexUnavailable, Error) as error:
         logger.debug("A change is left for the worker (%s).", type(error).__name__)
+
+
+def _is_much_of_a_small_catalogue(count: int) -> bool:
+    most = min(HELPED_TITLES, TITLES_PER_EDIT * count)
+    return count >= MANY_EDITS and not Title.objects.number_more_than(most)
+
+
+def _rebuild_now() -> None:
+    connection.ping()
+    rebuild(alone=True)
 
 
 def drop_if_ahead() -> None:
@@ -80,12 +74,12 @@ def _is_outdated() -> bool:
 
 
 def catch_up(progress: Progress | None = None) -> None:
-    """Return once the index holds every committed change. Raises `IndexUnavailable`."""
+    """Return once Redis holds every committed change. Raises `IndexUnavailable`."""
     while True:
+        log.stamp()
         with suppress(IndexLost):
             if not _is_outdated():
-                _drain(math.inf, patient=True)
-                replay(live_partitions(State.get()), patient=True)
+                _send()
                 return
         if rebuild(progress, alone=True) is None:
             time.sleep(0.2)
@@ -93,9 +87,9 @@ def catch_up(progress: Progress | None = None) -> None:
 
 def chores(progress: Progress | None = None) -> bool:
     """The worker's share: a slice of draining, or a whole rebuild. True if more is waiting."""
+    log.stamp()
     try:
-        more = _drain(WORKER_BATCHES)
-        more |= not replay(live_partitions(State.get()), pages=WORKER_BATCHES)
+        more = _send(WORKER_PAGES)
         needs_rebuild = _is_outdated()
     except IndexLost:
         needs_rebuild = True
@@ -104,4 +98,4 @@ def chores(progress: Progress | None = None) -> bool:
             logger.info("Rebuilt the index of %d titles.", count)
         return count is not None
     sweep()
-    return log.trim() or more
+    return more

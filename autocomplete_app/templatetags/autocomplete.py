@@ -17,7 +17,7 @@ from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
 from ..conf import MATCH_MODES, MAX_LIMIT, MAX_QUERY_LENGTH, conf
-from ..suggest import scopes
+from ..search import scopes
 
 register = Library()
 

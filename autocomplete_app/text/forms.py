@@ -123,7 +123,7 @@ def _numeral_forms(text: str, words: Sequence[str], first: int) -> Iterator[str]
         yield from (other for other in others if is_counting or len(other) > 1 or other.isdigit())
 
 
-def equal_forms(words: Sequence[str], synonyms: Synonyms) -> list[Form]:
+def equal_forms(words: Sequence[str], synonyms: Synonyms | None) -> list[Form]:
     """The last word has a closing space if it was ended."""
     forms = []
     count = min(len(words), MAX_WORDS)
@@ -138,8 +138,10 @@ def equal_forms(words: Sequence[str], synonyms: Synonyms) -> list[Form]:
             text = " ".join(words[first:stop]).rstrip()
             if text in _NUMERALS:
                 forms += [Form(f"{n} ", first, stop) for n in _numeral_forms(text, words, first)]
-            for typed in (text, *_other_numbers(text)) if synonyms else ():
-                for synonym in synonyms.get(typed, ()):
+            if not synonyms:
+                continue
+            for typed in (text, *_other_numbers(text)):
+                for synonym in synonyms.of(typed):
                     others = (synonym, *_other_numbers(synonym))
                     forms += [Form(f"{other} ", first, stop, "synonym") for other in others]
     # An unfinished word finds by itself all that begins with it.

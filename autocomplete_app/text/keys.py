@@ -59,9 +59,16 @@ def _word_pairs(text: str) -> Iterator[str]:
 
 
 def search_keys(
-    title: str, aliases: Sequence[str] = (), minor: Iterable[str] = (), *, whole: bool = False
+    title: str,
+    aliases: Sequence[str] = (),
+    minor: Iterable[str] | None = (),
+    *,
+    whole: bool = False,
 ) -> list[bytes]:
-    """Every key, sorted. Each text ends with a space, unless it was cut; `whole` cuts none."""
+    """Every key, sorted. Each text ends with a space, unless it was cut; `whole` cuts none.
+
+    With None for `minor`, it gives only the keys that a phrase can match.
+    """
     kinds: dict[str, bytes] = {}
     signs, lesser = [], []
     for name in (title, *aliases):
@@ -77,9 +84,9 @@ def search_keys(
                 kinds.setdefault(rest, ALTERNATE)
             if has_words and name is title:
                 lesser += [(later, LATER) for later in _later_texts(text)]
-            elif has_words:
+            elif has_words and minor is not None:
                 lesser += [(pair, ALIAS_WORD) for pair in [*_word_pairs(text)][1:]]
-    for name in minor:
+    for name in minor or ():
         if (folded := letters(name)).strip(SEPARATORS):
             lesser += [(p, MINOR) for text in _spellings(name, folded) for p in _word_pairs(text)]
     for text, kind in lesser:

@@ -1,4 +1,4 @@
-"""What a visitor typed, parsed once for the index, the filter, the highlights and the cache."""
+"""What a visitor typed, parsed once for the index, the filter and the highlights."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -47,7 +47,7 @@ class Query(NamedTuple):
         if match == "start":
             return cls(typed, match, keys[:1], START, head)
         words = _words(texts[0], end)
-        forms = equal_forms(words, synonyms or {})
+        forms = equal_forms(words, synonyms)
         if not typed.isascii() and (other := spelt_with_e(typed)):
             pairs = enumerate(zip(words, _words(spell(letters(other)), end), strict=False))
             forms += [Form(text, at, at + 1) for at, (word, text) in pairs if text != word]

@@ -1,17 +1,40 @@
-"""Synonyms, as a table from a folded text to the folded texts that it also finds."""
+"""Synonyms: for a folded text, the folded texts that it also finds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from .folding import fold
 
-Synonyms = Mapping[str, Sequence[str]]
+
+class Synonyms:
+    """Each row is a pair of lists with commas: what is typed, and what that finds if it is not
+    the same. A row's terms share one tuple, so memory follows the length of the rows."""
+
+    def __init__(self, rows: Iterable[Sequence[str]] = ()) -> None:
+        self.rows = [tuple(row) for row in rows]
+        self._found: dict[str, tuple[tuple[str, ...], ...]] = {}
+        more: dict[str, list[tuple[str, ...]]] = {}
+        for words, finds in self.rows:
+            typed = _folded(words)
+            found = (_folded(finds) if finds else typed,)
+            for text in typed:
+                if self._found.setdefault(text, found) is not found:
+                    more.setdefault(text, []).extend(found)
+        for text, others in more.items():
+            self._found[text] += tuple(others)
+
+    def __bool__(self) -> bool:
+        return bool(self._found)
+
+    def of(self, text: str) -> Sequence[str]:
+        if not (lists := self._found.get(text)):
+            return ()
+        return [*dict.fromkeys(other for some in lists for other in some if other != text)]
+
+    def finding_more_than(self, count: int) -> str:
+        """A text that finds more than so many others, if there is one."""
+        lengthy = (text for text, lists in self._found.items() if sum(map(len, lists)) > count)
+        return next((text for text in lengthy if len(self.of(text)) > count), "")
 
 
-def synonym_table(rows: Iterable[Sequence[Sequence[str]]]) -> Synonyms:
-    """Each row is a pair: the texts that are typed, and the texts that they find."""
-    table: dict[str, dict[str, None]] = {}
-    for typed, found in rows:
-        targets = [*filter(None, map(fold, found))]
-        for text in map(fold, typed):
-            table.setdefault(text, {}).update((other, None) for other in targets if other != text)
-    return {text: tuple(others) for text, others in table.items()}
+def _folded(terms: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(fold, terms.split(",")))))

@@ -49,7 +49,7 @@ def slow_rules() -> None:
 
 def skipped_replay() -> None:
     """A Redis that has missed changes takes the next batch as if it had not."""
-    from autocomplete_app.index.partition import Partition
+    from autocomplete_app.index.redis.partition import Partition
 
     apply = Partition.apply
 

@@ -1,47 +1,31 @@
 """The ASGI application that `serve` runs.
 
-Keystrokes and selections are answered on the event loop, where those that wait at the same time
-share their trips to Redis and SQL. All else goes to the WSGI application, on threads.
+Keystrokes are answered on the event loop, and selections that wait there at the same time share
+a commit. All else goes to the WSGI application, on threads.
 """
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import Any
 from wsgiref.types import WSGIApplication
 
-from django.core.exceptions import SynchronousOnlyOperation
-
 from autocomplete_app.api.fastlane import AsgiFastLane
-from autocomplete_app.api.suggestions import Asked
 from autocomplete_app.operations import metrics
 
 from ..bulkhead import THREADS
-from ..environment import flag, read
 from . import bodies, bridge
 from .selections import Selections
-from .turns import Turns
 
 
 class Front(AsgiFastLane):
     def __init__(self, application: WSGIApplication) -> None:
         super().__init__(self._serve_rest)
         self._wsgi, self._threads = application, ThreadPoolExecutor(THREADS, "web")
-        # A cluster's commands go to several nodes, and a lost one must not hold up the others.
-        is_cluster = read("REDIS_CLUSTER", flag, False)
-        self._run = partial(bridge.on_thread, self._threads) if is_cluster else Turns().run
-        self._selections = Selections(self._run)
+        self._selections = Selections()
 
     def __call__(self, scope: Any, receive: Any, send: Any) -> Any:
         has_body = b"content-type" in dict(scope["headers"])
         return (self._serve_rest if has_body else super().__call__)(scope, receive, send)
-
-    async def look_up(self, asked: Asked) -> bytes | None:
-        try:
-            body: bytes | None = await self._run(partial(self._look_up, asked))
-        except SynchronousOnlyOperation:  # It needs SQL, and so a thread.
-            return None
-        return body
 
     async def _serve_rest(self, scope: Any, receive: Any, send: Any) -> None:
         try:

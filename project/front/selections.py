@@ -2,11 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from concurrent import futures
 from contextlib import suppress
-from functools import partial
-from typing import Any
 from wsgiref.types import WSGIEnvironment
 
 from django.core.handlers.wsgi import WSGIRequest
@@ -15,9 +13,8 @@ from django.http import HttpResponse
 
 from autocomplete_app.api import learning
 from autocomplete_app.api.base import OUTAGES, ServiceUnavailable
-from autocomplete_app.learning import picks
-from autocomplete_app.learning.groups import MAX_GROUP
-from autocomplete_app.learning.picks import Outcome, Selection
+from autocomplete_app.learning import inbox
+from autocomplete_app.learning.picks import Selection
 
 from ..environment import LOCK_WAIT_SECONDS
 
@@ -28,14 +25,15 @@ LARGE_GROUP, GATHER_FACTOR, GATHER_SECONDS = 28, 5, 0.025
 # waits for it after every step of every statement, and all that time holds SQLite's lock.
 YIELD_SECONDS = 0.005
 
+MAX_GROUP = 500
+
 _PLAIN_TYPES = frozenset(["application/json", "text/plain", "text/plain;charset=utf-8"])
-_Future = asyncio.Future[Outcome | None]
+# It gives the refusal, or None.
+_Future = asyncio.Future[Exception | None]
 
 
 class Selections:
-    def __init__(self, run: Callable[[Callable[[], Any]], Awaitable[Any]]) -> None:
-        """`run` runs a job that asks Redis."""
-        self._run = run
+    def __init__(self) -> None:
         self._thread = futures.ThreadPoolExecutor(1, "selections")
         self._waiting: list[tuple[Selection, _Future]] = []
         self._has_filled = asyncio.Event()
@@ -48,9 +46,7 @@ class Selections:
         request = WSGIRequest(environ)
         if not (selection := learning.plain_selection(request)):
             return None
-        refusal = await self._run(partial(learning.over_the_rate, selection.visitor or ""))
-        outcome = refusal or await self._commit(selection)
-        return None if outcome is None else learning.answer_selection(request, outcome)
+        return learning.answer_selection(request, await self._commit(selection))
 
     def _commit(self, selection: Selection) -> _Future:
         future = asyncio.get_running_loop().create_future()
@@ -82,17 +78,20 @@ class Selections:
                 await asyncio.wait_for(self._has_filled.wait(), seconds)
 
 
-def _write(selections: Sequence[Selection]) -> Sequence[Outcome | None]:
+def _write(selections: Sequence[Selection]) -> Sequence[Exception | None]:
     try:
+        throttled = learning.over_the_rate([one.visitor or "" for one in selections])
         close_old_connections()
-        return picks.commit_group(selections)
+        within = [one for one, refusal in zip(selections, throttled, strict=True) if not refusal]
+        refusals = iter(inbox.accept(within))
+        return [refusal or next(refusals) for refusal in throttled]
     except OUTAGES:  # The view would close the connection, which the loop must not.
         return [ServiceUnavailable() for _ in selections]
     except Exception as error:
         return [error for _ in selections]
 
 
-def _settle(group: list[tuple[Selection, _Future]], outcomes: Sequence[Outcome | None]) -> None:
+def _settle(group: list[tuple[Selection, _Future]], outcomes: Sequence[Exception | None]) -> None:
     for (_, future), outcome in zip(group, outcomes, strict=True):
         if not future.cancelled():
             future.set_result(outcome)

@@ -57,7 +57,7 @@ def _search(
         autocomplete.record_search(query, request=request, found=known, collection=COLLECTION)
     mended = next((one.mended for one in found if one.mended), "")
     if answer.limited:
-        note = "Search is limited just now: it finds only names that begin with your text."
+        note = "Search is limited just now: some products may be missing."
     elif is_partial:
         note = "No exact match."
     elif mended:

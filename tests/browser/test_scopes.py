@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from autocomplete_app import public
 from autocomplete_app.models import Collection
-from autocomplete_app.suggest import scopes
+from autocomplete_app.search import scopes
 
 from .box import add, assert_counted, eventually, intercept
 from .other_site import FORM, MAPLE

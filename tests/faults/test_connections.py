@@ -12,7 +12,7 @@ from django.db import OperationalError
 
 from autocomplete_app import db
 from autocomplete_app.engine import engine
-from autocomplete_app.index import connection
+from autocomplete_app.index.redis import connection
 from autocomplete_app.models import BlockRule, Generation, Title
 from autocomplete_app.operations.worker import Worker
 from project.environment import redis_cache

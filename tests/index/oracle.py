@@ -2,6 +2,7 @@
 
 import os
 
+from autocomplete_app.search.cache import AnswerCache
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -14,10 +15,9 @@ from hypothesis.stateful import (
 
 from autocomplete_app import learning, sync
 from autocomplete_app.engine import engine
-from autocomplete_app.index.reader import PARTIAL, TYPO, WORDS
 from autocomplete_app.models import Collection, Title
-from autocomplete_app.suggest.answers import FROM_SQL
-from autocomplete_app.suggest.cache import AnswerCache
+from autocomplete_app.search.answers import FROM_SQL
+from autocomplete_app.search.hits import PARTIAL, TYPO, WORDS
 
 from . import brute_force as brute
 

@@ -8,8 +8,9 @@ from django.db import connection
 
 from autocomplete_app import learning, public, sync
 from autocomplete_app.engine import engine
-from autocomplete_app.index import IndexLost, loader, sorting
-from autocomplete_app.index.entries import pack_id
+from autocomplete_app.index import IndexLost
+from autocomplete_app.index.redis import loader, sorting
+from autocomplete_app.index.redis.entries import pack_id
 from autocomplete_app.models import Audit, Generation, State, Title
 from autocomplete_app.operations import worker
 from autocomplete_app.sync import sampling, titles

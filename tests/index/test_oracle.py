@@ -1,6 +1,6 @@
 import pytest
 
-from autocomplete_app.index import sorting, words
+from autocomplete_app.index.redis import sorting, words
 
 from .oracle import run_oracle
 

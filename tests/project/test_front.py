@@ -6,14 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
+from autocomplete_app.index.trip import Line
 from django.core.exceptions import SynchronousOnlyOperation
+from project.front.turns import Turns
 
 from autocomplete_app.engine import engine
-from autocomplete_app.index import IndexRefused, IndexUnavailable, connection
-from autocomplete_app.index.trip import Line
+from autocomplete_app.index import IndexRefused, IndexUnavailable
+from autocomplete_app.index.redis import connection
 from autocomplete_app.models import Title
 from project.front import bodies, bridge
-from project.front.turns import Turns
 
 
 def on_a_loop(function):

@@ -2,13 +2,13 @@ import tracemalloc
 
 import orjson
 import pytest
+from autocomplete_app.search.cache import AnswerCache
 
 from autocomplete_app import learning
 from autocomplete_app.engine import engine
-from autocomplete_app.index import words
+from autocomplete_app.index.redis import words
 from autocomplete_app.models import Title
-from autocomplete_app.suggest.cache import AnswerCache
-from autocomplete_app.suggest.suggestions import reply_fields
+from autocomplete_app.search.suggestions import reply_fields
 
 pytestmark = pytest.mark.usefixtures("app")
 

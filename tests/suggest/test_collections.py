@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 
 from autocomplete_app import learning, public, sync
 from autocomplete_app.engine import engine
-from autocomplete_app.index import words
+from autocomplete_app.index.redis import words
 from autocomplete_app.learning import review
 from autocomplete_app.models import (
     BlockRule,
@@ -19,8 +19,8 @@ from autocomplete_app.models import (
     Synonym,
     Title,
 )
+from autocomplete_app.search import scopes
 from autocomplete_app.snapshot import Snapshot
-from autocomplete_app.suggest import scopes
 
 pytestmark = pytest.mark.usefixtures("app")
 

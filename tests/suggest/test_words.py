@@ -6,9 +6,9 @@ import pytest
 
 from autocomplete_app import sync
 from autocomplete_app.engine import engine
-from autocomplete_app.index import words
+from autocomplete_app.index.redis import words
 from autocomplete_app.models import BlockRule, Pin, Synonym, Title
-from autocomplete_app.suggest import matching
+from autocomplete_app.search import matching
 from autocomplete_app.text.spelling import Speller
 from tests.index.brute_force import distance
 

@@ -8,11 +8,11 @@ from django.db.models.functions import Concat
 
 from autocomplete_app import sync
 from autocomplete_app.engine import engine
-from autocomplete_app.index import connection as redis
-from autocomplete_app.index import scripts
+from autocomplete_app.index.redis import connection as redis
+from autocomplete_app.index.redis import scripts
 from autocomplete_app.learning import record_selection
 from autocomplete_app.models import Change, State, Title
-from autocomplete_app.suggest.answers import FROM_SQL
+from autocomplete_app.search.answers import FROM_SQL
 from autocomplete_app.sync import log, upkeep
 
 pytestmark = pytest.mark.usefixtures("app")

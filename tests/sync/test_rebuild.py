@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 
 from autocomplete_app import learning, sync
 from autocomplete_app.engine import engine
-from autocomplete_app.index.entries import Entry, pack_id
+from autocomplete_app.index.redis.entries import Entry, pack_id
 from autocomplete_app.models import Generation, State, Title
 from autocomplete_app.sync import build, titles
 from tests.sync.test_outbox import indexed

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from ...conf import MAX_TAGS
 from ...models import Collection, Title
-from ...suggest import scopes
+from ...search import scopes
 from ..limits import MAX_SCOPE_SECONDS, SCOPE_SECONDS
 from .access import require
 from .fields import StrictSerializer, text_field

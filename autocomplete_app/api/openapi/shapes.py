@@ -137,7 +137,7 @@ SCHEMAS = {
             "suggestions": list_of(ref("Suggestion")),
             "mended": of("string", "The text with its typos mended. Only with `typo` rows."),
             "limited": of(
-                "boolean", "Only while Redis cannot answer: just titles' starts were searched."
+                "boolean", "Only if titles may be missing, as the local index could not answer."
             ),
         },
         "query",
@@ -216,6 +216,9 @@ SCHEMAS = {
             "status": of("string", enum=["ok", "degraded", "down"]),
             "redis": of("boolean"),
             "sql": of("boolean"),
+            "local": of(
+                "boolean", "Whether this process has a whole local index, if it keeps one."
+            ),
             "healing": of("boolean", "Only while an index that was found wrong is rebuilt."),
         },
         required=["status"],

@@ -12,7 +12,7 @@ from ...files.errors import BadFile, quote, require_collection
 from ...files.options import parse_columns
 from ...files.search_log import read_log
 from ...operations.evaluation import Evaluation, evaluate
-from ...suggest import Unavailable
+from ...search import Unavailable
 from ..console import allow_any_letter, listed
 
 

@@ -12,6 +12,7 @@ from django.utils.text import Truncator
 from tqdm import tqdm
 
 from ... import files, sync
+from ...engine import engine, packer
 from ...files.changes import Report
 from ...files.options import FORMATS, parse_columns
 from ...files.turns import Interrupted
@@ -128,14 +129,15 @@ class Command(BaseCommand):
             yield Report(out)
 
     def _index(self) -> None:
+        if not packer.is_small():
+            engine.await_local_index()
         try:
             with progress_bar("Indexing", " titles", self.verbosity) as progress:
                 sync.catch_up(progress)
         except IndexUnavailable as error:
             self.stderr.write(
-                f"{error}\nThe titles are stored, but not indexed: until Redis is back they are"
-                " found only by their first letters. The worker will then index them, as will"
-                " autocomplete_reindex.",
+                f"{error}\nThe titles are stored, but not indexed in Redis. Once it is back, the"
+                " worker will do that, as will autocomplete_reindex.",
                 self.style.WARNING,
             )
 

@@ -9,13 +9,14 @@ from tqdm import tqdm
 
 from ... import sync
 from ...conf import MAX_QUERY_LENGTH, conf
+from ...engine import engine
 from ...files.errors import BadFile, require_collection
 from ...files.options import parse_columns
 from ...files.search_log import COLUMNS, read_log
 from ...index import IndexUnavailable
 from ...models import Pair
 from ...operations.log_learning import Outcome, learn
-from ...suggest import Unavailable
+from ...search import Unavailable
 from ..console import allow_any_letter, listed, progress_bar
 
 
@@ -46,8 +47,8 @@ class Command(BaseCommand):
             require_collection(flags["collection"])
             columns = parse_columns(flags["column"])
             log = read_log(path, columns=columns, encoding=flags["encoding"], notes=notes)
-            if not dry_run:
-                sync.catch_up()  # The index says whether a title matches its text.
+            if not dry_run:  # The index says whether a title matches its text.
+                engine.await_local_index() if conf.LOCAL_INDEX else sync.catch_up()
             hidden = None if flags["verbosity"] else True
             rows = tqdm(log, "Reading", unit=" rows", disable=hidden, leave=False)
             with progress_bar("Learning", " titles", flags["verbosity"]) as bar:

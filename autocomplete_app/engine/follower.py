@@ -1,0 +1,137 @@
+"""Keep a process's local index and learned pairs in step with the log."""
+
+import math
+import threading
+import time
+from functools import cached_property
+
+from django.db import Error
+
+from ..conf import conf
+from ..db import connection
+from ..index.local.files import Folder, Signature
+from ..index.records import FORMAT
+from ..models.outbox import Versions
+from ..search.pairs import LearnedPairs
+from . import packer, snapshots
+from .copy import Copy
+from .packer import PACK_FILE, Packer
+from .threads import Threads
+
+# Requests wait for another thread's turn until it has taken this long.
+WAIT_SECONDS = 1.0
+
+
+class Follower:
+    def __init__(self, threads: Threads) -> None:
+        self.copy: Copy | None = None
+        self.pairs = LearnedPairs()
+        # By `time.monotonic`: this process's last write, and the last error of SQL.
+        self.written_at = self.failed_at = -math.inf
+        # When the last whole turn began, and the last of any sort.
+        self._followed_at = self._began_at = -math.inf
+        self._lock, self._packer = threading.Lock(), Packer(threads)
+        self._is_packing_at_once, self._repack_version = False, 0
+        # The pack's file as it was when last looked at.
+        self._seen: Signature | None = None
+
+    @cached_property
+    def _folder(self) -> Folder | None:
+        return Folder.find()
+
+    def is_current(self, now: float) -> bool:
+        return now - snapshots.MAX_AGE_SECONDS < self._followed_at > self.written_at
+
+    def is_up_to_date(self) -> bool:
+        """Whether, at the last turn, the copy lacked nothing and no new pack had been asked for."""
+        copy = self.copy
+        return bool(
+            copy and not copy.is_behind and copy.facts.repack_version >= self._repack_version
+        )
+
+    def follow(self) -> None:
+        with self._lock:
+            self._turn()
+
+    def catch_up(self) -> bool:
+        """For a request that found it not current. Returns whether it is now."""
+        asked_at = time.monotonic()
+        while not self._lock.acquire(timeout=self._patience()):
+            if not self._patience():
+                return False
+        try:
+            if not self.is_current(asked_at):
+                self._turn()
+        except Error:
+            if connection.in_atomic_block:
+                raise
+            connection.close()
+            return False
+        finally:
+            self._lock.release()
+        return True
+
+    def _patience(self) -> float:
+        is_late = time.monotonic() - self._began_at > WAIT_SECONDS
+        return 0 if is_late and not self._is_packing_at_once else 0.05
+
+    def _turn(self) -> None:
+        self._began_at = time.monotonic()
+        try:
+            state = Versions.read(FORMAT)
+            # A transaction may see the database as it was a while ago.
+            if not (self.copy and state.batch < self.copy.batch and connection.in_atomic_block):
+                if conf.LEARN_TEXTS:
+                    self.pairs.follow(state.batch)
+                if conf.LOCAL_INDEX:
+                    self._keep_copy(state)
+        except Error:
+            self.failed_at = time.monotonic()
+            raise
+        finally:
+            self._is_packing_at_once = False
+        self._followed_at = self._began_at
+
+    def _keep_copy(self, state: Versions) -> None:
+        if self.copy and (self._was_overwritten(self.copy) or not self.copy.follow(state)):
+            self.copy = None
+        # A database that was never written to could not be told from another.
+        folder = self._folder if state.batch or state.bulk_version else None
+        is_busy = self._packer.is_busy()
+        self._adopt(folder)
+        self._repack_version = state.repack_version
+        if (copy := self.copy) and self.is_up_to_date():
+            if folder:
+                copy.save(folder)
+            # Without the file, the next process to start would have no copy.
+            if not is_busy and (copy.is_worn() or copy.file not in (None, self._seen)):
+                self._packer.run(folder, self._seen, at_once=False)
+        elif packer.is_small():
+            self._is_packing_at_once = True
+            # Another process's pack may come first, and prove too old.
+            while not self._packer.run(folder, self._seen, at_once=True) and not self._adopt(
+                folder
+            ):
+                pass
+            self._adopt(folder)
+        elif not is_busy:
+            self._packer.run(folder, self._seen, at_once=False)
+
+    def _was_overwritten(self, copy: Copy) -> bool:
+        """What is written into a mapped file shows in the arrays."""
+        now = self._folder and copy.file and self._folder.signature(PACK_FILE)
+        return bool(now and copy.file and now.inode == copy.file.inode and now != copy.file)
+
+    def _adopt(self, folder: Folder | None) -> bool:
+        """Switch to a pack that is new, if it can catch up. True if it lacks nothing."""
+        new, seen = None, self._seen
+        if packed := self._packer.unwritten:
+            self._packer.unwritten, new = None, Copy(*packed)
+        elif folder and (seen := folder.signature(PACK_FILE)) != self._seen:
+            new = Copy.open(folder, seen)
+        is_usable = new and new.follow(Versions.read(FORMAT))
+        self._seen = seen
+        if new and is_usable and not (new.is_behind and self.copy and not self.copy.is_behind):
+            self.copy = new
+            return not new.is_behind
+        return False

@@ -1,0 +1,163 @@
+"""The local index: one large pack, and a few small ones for the titles edited since."""
+
+import threading
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from ...memo import Memo
+from ...text.keys import LATER
+from ..records import Match, Record
+from .arrays import Array
+from .pack import Pack, group_name
+from .packing import Entry, pack, page_of
+from .values import STRUCK
+
+Result = TypeVar("Result")
+
+# Top lists are kept for prefixes of up to so many bytes.
+TOP_BYTES = 16
+# A change to more titles than this drops all top lists, without a look at each.
+MANY_TITLES = 1000
+# New edits are packed together with each small pack that has fewer titles than this, or than so
+# many times their own number. So there are few packs, and an edit is seldom packed again.
+SMALL_PACK, GROWTH = 300, 8
+
+
+class TopList(NamedTuple):
+    matches: Sequence[Match]
+    # What they sort by, across prefixes and packs.
+    ranks: Sequence[Any]
+    # A title that weighs less cannot enter it.
+    floor: float
+    # About how many bytes it takes.
+    size: int
+
+
+class LocalIndex:
+    """One thread at a time changes it. Any number read it, through `read`."""
+
+    def __init__(self, main: Pack) -> None:
+        self.packs = [main]
+        # By group and prefix, and then by whatever else was asked.
+        self.top_lists = Memo[tuple[str, bytes], dict[Any, TopList]](30)
+        # It rises before and after each change, and so is odd during one.
+        self.version = 0
+        self.lock = threading.RLock()
+        # The titles of each small pack, by id.
+        self._entries: list[dict[int, Entry]] = []
+        # The large pack's titles whose score has changed, or that were struck out.
+        self._is_changed = np.zeros(len(main), bool)
+
+    def read(self, search: Callable[[], Result]) -> Result:
+        """Run a search on one state of the index. Only one that met a change takes the lock."""
+        version = self.version
+        result = search()
+        if version == self.version and not version % 2:
+            return result
+        with self.lock:
+            return search()
+
+    def find(self, title_id: int) -> tuple[Pack, int] | None:
+        for one in self.packs:
+            if (title := one.find(title_id)) is not None:
+                return one, title
+        return None
+
+    @property
+    def edited_count(self) -> int:
+        """How many titles were edited, added or deleted since the large pack was made."""
+        return max(sum(map(len, self._entries)), self.packs[0].struck_count)
+
+    def changes(self) -> tuple[Array, Array, list[int]]:
+        """What differs from the large pack: titles' numbers and scores, and edited ids."""
+        arrays, titles = self.packs[0].arrays, np.flatnonzero(self._is_changed)
+        is_struck = arrays["scores"][titles] == STRUCK
+        edited = {*arrays["ids"][titles[is_struck]].tolist()}.union(*self._entries)
+        return titles[~is_struck], arrays["scores"][titles[~is_struck]], sorted(edited)
+
+    def restore_scores(self, titles: Array, scores: Array) -> None:
+        """Take scores from `changes`, before anyone reads."""
+        self.packs[0].set_scores(titles, scores)
+        self._is_changed[titles] = True
+
+    def update(self, ids: Collection[int], rows: Mapping[int, Sequence[Any]]) -> None:
+        """Give these titles their rows, as `Entry.of_row` reads them. One without a row is gone."""
+        scores: dict[Pack, dict[int, float]] = {one: {} for one in self.packs}
+        added: dict[int, Entry] = {}
+        # Each title that may leave or enter a top list, with its group and its score.
+        moved: list[tuple[str, Record, float]] = []
+        for title_id in ids:
+            row, found = rows.get(title_id), self.find(title_id)
+            if row:
+                record = Record._make(row[2:])
+                group = group_name(record.collection, not row[0])
+            if found:
+                one, title = found
+                if row and one.json(title) == record.json and one.group_of(title) == group:
+                    if one.scores[title] != row[1]:
+                        scores[one][title] = row[1]
+                        moved.append((group, record, row[1]))
+                    continue
+                scores[one][title] = STRUCK
+                moved.append((one.group_of(title), one.record(title), STRUCK))
+            if row:
+                added[title_id] = Entry.of_row(row)
+                moved.append((group, record, row[1]))
+        if moved:
+            self._apply(scores, added, moved)
+
+    def _apply(
+        self,
+        scores: dict[Pack, dict[int, float]],
+        added: dict[int, Entry],
+        moved: list[tuple[str, Record, float]],
+    ) -> None:
+        """All that takes long is done first, while readers go on."""
+        for one, entries in zip(self.packs[1:], self._entries, strict=True):
+            for title, score in scores[one].items():
+                entry = entries.pop(one.ids[title])
+                if score != STRUCK:
+                    entries[entry.id] = entry._replace(score=score)
+        packs = self.packs[:]
+        if added:
+            while self._entries and len(self._entries[-1]) < max(SMALL_PACK, GROWTH * len(added)):
+                added |= self._entries.pop()
+                packs.pop()
+            self._entries.append(added)
+            packs.append(Pack(*pack([page_of(sorted(added.values()))])))
+        is_few = len(moved) <= MANY_TITLES
+        prefixes = [_prefixes(*one) for one in moved] if is_few else []
+        with self.lock:
+            self.version += 1
+            for one, own in scores.items():
+                if own:
+                    one.set_scores(np.array([*own]), np.array([*own.values()], np.float64))
+            self._is_changed[[*scores[packs[0]]]] = True
+            self.packs = packs
+            for (_, record, _), weights in zip(moved, prefixes, strict=False):
+                self._drop_top_lists(record.id, weights)
+            if not is_few:
+                self.top_lists.clear()
+            self.version += 1
+
+    def _drop_top_lists(self, title_id: int, weights: dict[tuple[str, bytes], float]) -> None:
+        """Those that hold a title, or that it could enter."""
+        for key in self.top_lists.keys() & weights.keys():
+            lists: Iterable[TopList] = self.top_lists[key].values()
+            if any(
+                weights[key] >= one.floor or any(m.record.id == title_id for m in one.matches)
+                for one in lists
+            ):
+                self.top_lists.forget(key, sum(one.size for one in lists))
+
+
+def _prefixes(group: str, record: Record, score: float) -> dict[tuple[str, bytes], float]:
+    """Each prefix whose top list a title could be in, and the most that it weighs there."""
+    weights = {}
+    for key in sorted(record.phrase_keys(), key=lambda key: key[:1] != LATER):
+        text, weight = key[1:] + b"\0", score / 10 if key[:1] == LATER else score
+        for size in range(min(len(text), TOP_BYTES) + 1):
+            weights[group, text[:size]] = weight
+    return weights

@@ -1,0 +1,223 @@
+"""Some titles in arrays, with their keys sorted by text. Only their scores can change."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import orjson
+
+from ...memo import Memo
+from ...text.spelling import Speller
+from ..records import Record
+from .arrays import Array, Arrays, distinct, least, ranges
+from .hurry import Spend
+from .texts import Texts
+from .values import KIND_BITS, LATER_CODE, MINOR_CODE, STRUCK, values_of
+
+# So many keys share a peak.
+BLOCK = 64
+# Up to so many keys, plain Python is quicker than numpy's calls.
+FEW = 96
+# A title has about so many keys, and reading them through the title costs so much more.
+KEYS_PER_TITLE = 16
+
+# The places of the first of some keys, and of the first after them.
+Span = tuple[int, int]
+
+_IN_BLOCK = np.arange(BLOCK)
+
+
+def group_name(collection: str, withheld: bool) -> str:
+    """A search reads one group. No collection's name has a space."""
+    return f"{collection} withheld" if withheld else collection
+
+
+class Subset:
+    """The titles of a pack that pass a filter."""
+
+    def __init__(self, mask: Array, titles: Array) -> None:
+        self.mask, self.titles, self.has = mask, titles, mask.data
+
+
+class Pack:
+    """A title is known by its number here, which rises with its id, and a key by its place.
+
+    For each title: `ids`, `scores`, `lengths`, `groups`, its JSON in `records`, and its keys in
+    `places`. For each distinct text of the keys: its first place, in `first_keys`. For each key:
+    its title in `owners`, and one of the `values`. `peaks` has the greatest of each BLOCK.
+    """
+
+    def __init__(self, names: Sequence[str], arrays: Arrays) -> None:
+        self.arrays, self.names = arrays, names
+        self.groups = {name: number for number, name in enumerate(names)}
+        self.keys, self.words, self.endings = (Texts(arrays, n) for n in ("key", "word", "ending"))
+        # The same arrays, for single items.
+        self.ids, self.scores, self.lengths = (arrays[n].data for n in ("ids", "scores", "lengths"))
+        self.owners, self.values = arrays["owners"].data, arrays["values"].data
+        self.places, self.first_places = arrays["places"].data, arrays["first_places"].data
+        self.first_keys = arrays["first_keys"].data
+        self._records, self._record_starts = arrays["records"].data, arrays["record_starts"].data
+        self.has_minor_keys = bool(arrays["kinds"][MINOR_CODE])
+        self.has_word_only_keys = bool(arrays["kinds"][MINOR_CODE:LATER_CODE].any())
+        self._title_counts = np.bincount(arrays["groups"], minlength=len(names))
+        self.struck_count = 0
+        self._struck_places: list[int] = []
+        self._subsets = Memo[tuple[tuple[Span, ...], ...], Subset](16)
+        self._spellers = Memo[tuple[int, str], Speller](60)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    # Titles
+
+    def find(self, title_id: int) -> int | None:
+        """A title's number, unless it was struck out."""
+        title = bisect_left(self.ids, title_id)
+        is_here = title < len(self.ids) and self.ids[title] == title_id
+        return title if is_here and self.scores[title] != STRUCK else None
+
+    def json(self, title: int) -> memoryview:
+        return self._records[self._record_starts[title] : self._record_starts[title + 1]]
+
+    def record(self, title: int) -> Record:
+        return Record(*orjson.loads(self.json(title)))
+
+    def group_of(self, title: int) -> str:
+        return self.names[int(self.arrays["groups"][title])]
+
+    def title_count(self, group: int) -> int:
+        return int(self._title_counts[group])
+
+    def places_of(self, titles: Array) -> tuple[Array, Array]:
+        """The places of these titles' keys, and for each the index of its title among them."""
+        firsts = self.arrays["first_places"][titles].astype(np.int64)
+        counts = self.arrays["first_places"][titles + 1] - firsts
+        return self.arrays["places"][ranges(firsts, counts)], np.arange(len(titles)).repeat(counts)
+
+    def set_scores(self, titles: Array, scores: Array) -> None:
+        """The score STRUCK strikes a title out, for good."""
+        values = self.arrays["values"]
+        places, owners = self.places_of(titles)
+        self.arrays["scores"][titles] = scores
+        values[places] = values_of(scores[owners], values[places] & KIND_BITS)
+        blocks = distinct(places // BLOCK)
+        self.arrays["peaks"][blocks] = values.reshape(-1, BLOCK)[blocks].max(1)
+        if len(struck := titles[scores == STRUCK]):
+            self.struck_count += len(struck)
+            np.subtract.at(self._title_counts, self.arrays["groups"][struck], 1)
+            more = places[scores[owners] == STRUCK].tolist()
+            self._struck_places = sorted(self._struck_places + more)
+
+    # Keys
+
+    def span(self, group: int, prefix: bytes) -> Span:
+        first, stop = self.keys.span(group, prefix)
+        return self.first_keys[first], self.first_keys[stop]
+
+    def count(self, span: Span) -> int:
+        """How many of these keys are not struck out."""
+        low, high = span
+        if low == high or not (struck := self._struck_places):
+            return high - low
+        return high - low - bisect_left(struck, high) + bisect_left(struck, low)
+
+    def text_at(self, place: int) -> bytes:
+        return self.keys[bisect_left(self.first_keys, place + 1) - 1]
+
+    def subset(self, needed: tuple[tuple[Span, ...], ...], spend: Spend) -> Subset:
+        """The titles that have a key in some span of each tuple."""
+        if subset := self._subsets.get(needed):
+            return subset
+        spend(sum(high - low for spans in needed for low, high in spans))
+        owners = self.arrays["owners"]
+        titles = distinct(np.concatenate([owners[low:high] for low, high in needed[0]]))
+        for spans in needed[1:]:
+            titles = titles[self._mask(owners[low:high] for low, high in spans)[titles]]
+        return self._subsets.keep(needed, Subset(self._mask([titles]), titles), len(self) + 1000)
+
+    def _mask(self, titles: Iterable[Array]) -> Array:
+        mask = np.zeros(len(self), bool)
+        for some in titles:
+            mask[some] = True
+        return mask
+
+    def best(
+        self, span: Span, codes: Sequence[bool], subset: Subset | None, limit: int, spend: Spend
+    ) -> list[int]:
+        """The place of the best key of each of the best titles. An earlier key wins a tie."""
+        (low, high), values = span, self.arrays["values"]
+        if high - low <= FEW:
+            ranked = sorted(range(low, high), key=self.values.__getitem__, reverse=True)
+            return self._first_of_each(ranked, codes, subset, limit)
+        places = None
+        if subset and len(subset.titles) * KEYS_PER_TITLE < high - low:
+            spend(len(subset.titles) * KEYS_PER_TITLE)
+            places = self.places_of(subset.titles)[0]
+            places = np.sort(places[(places >= low) & (places < high)])
+        # The best keys mostly hold enough titles that pass. If not, all that pass are ranked.
+        for depth in (2 * limit + 6, 20 * limit + 100) if places is None else ():
+            found = self._first_of_each(self._best_keys(span, depth), codes, subset, limit)
+            if len(found) == limit or depth >= high - low:
+                return found
+        if places is None:
+            spend(high - low)
+            owners = self.arrays["owners"][low:high]
+            places = low + np.flatnonzero(subset.mask[owners]) if subset else np.arange(low, high)
+        places = places[np.array(codes)[values[places] & KIND_BITS]]
+        depth = limit
+        while True:  # A title may have many of the keys.
+            depth *= 4
+            ranked = places[least(depth, ~values[places])].tolist()
+            found = self._first_of_each(ranked, codes, subset, limit)
+            if len(found) == limit or depth >= len(places):
+                return found
+
+    def _best_keys(self, span: Span, count: int) -> list[int]:
+        """They all lie in the blocks with the highest peaks, or in the two that the span cuts."""
+        (low, high), values = span, self.arrays["values"]
+        first, stop = -(-low // BLOCK), high // BLOCK
+        if stop - first <= 4 * count:
+            places = least(count, ~values[low:high]) + low
+        else:
+            blocks = np.sort(least(count, ~self.arrays["peaks"][first:stop])) + first
+            inner = (blocks[:, None] * BLOCK + _IN_BLOCK).ravel()
+            some = np.concatenate(
+                (np.arange(low, first * BLOCK), inner, np.arange(stop * BLOCK, high))
+            )
+            places = some[least(count, ~values[some])]
+        return [*places.data]
+
+    def _first_of_each(
+        self, places: Iterable[int], codes: Sequence[bool], subset: Subset | None, limit: int
+    ) -> list[int]:
+        firsts: dict[int, int] = {}
+        values, owners = self.values, self.owners
+        for place in places:
+            title = owners[place]
+            if (
+                codes[values[place] & KIND_BITS]
+                and title not in firsts
+                and (not subset or subset.has[title])
+            ):
+                firsts[title] = place
+                if len(firsts) == limit:
+                    break
+        return [*firsts.values()]
+
+    # Words
+
+    def speller(self, group: int, letter: str, spend: Spend) -> Speller:
+        """For the words that begin with a letter. Those of struck titles are among them."""
+        if not (speller := self._spellers.get((group, letter))):
+            first, stop = self.words.span(group, letter.encode())
+            spend(100 * (stop - first))
+            speller = Speller(self.words.between(first, stop))
+            self._spellers.keep((group, letter), speller, 80 * (stop - first) + 1000)
+        return speller
+
+    def shortest_ending_in(self, group: int, ending: str, limit: int) -> list[str]:
+        first, stop = self.endings.span(group, ending[::-1].encode())
+        if stop - first <= limit:
+            return [word[::-1] for word in self.endings.between(first, stop)]
+        shortest = least(limit, np.diff(self.endings.starts[first : stop + 1])) + first
+        return [self.endings[number][:-1].decode()[::-1] for number in shortest.tolist()]

@@ -1,0 +1,125 @@
+"""Make a pack's arrays from titles."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...text.keys import SIGNS
+from ...text.spelling import is_spelt
+from ..records import Record
+from .arrays import Array, Arrays, offsets
+from .pack import BLOCK, group_name
+from .texts import pack_texts
+from .values import KINDS, LABEL, STRUCK, category_text, tag_text, values_of
+
+_CODES = np.frombuffer(bytes.maketrans(KINDS, bytes(range(len(KINDS)))), np.uint8)
+_FIRST_WORD = re.compile(b"\0[^%b%b]([^ \0]+) " % (LABEL, SIGNS))
+
+
+class Entry(NamedTuple):
+    """A title, folded."""
+
+    id: int
+    score: float
+    group: str
+    length: int
+    json: bytes
+    # Each is followed by NUL.
+    keys: bytes
+
+    @classmethod
+    def of_row(cls, row: Sequence[Any]) -> "Entry":
+        """A row says whether the title is live, and then has its score and its record's fields."""
+        record = Record._make(row[2:])
+        keys = record.search_keys()
+        if record.tags:
+            keys += [LABEL + tag_text(tag) for tag in record.tag_list]
+        if record.category:
+            keys.append(LABEL + category_text(record.category))
+        group, length = group_name(record.collection, not row[0]), len(record.title)
+        return cls(record.id, row[1], group, length, record.json, b"\0".join([*keys, b""]))
+
+
+class Page(NamedTuple):
+    """Some titles, in a form that is small and quick to pass between processes."""
+
+    # One item for each title.
+    columns: Arrays
+    records: bytes
+    keys: bytes
+    # The words of each group, one space apart. The column `groups` counts in this order.
+    words: dict[str, bytes]
+
+
+def page_of_rows(rows: Iterable[Sequence[Any]]) -> Page:
+    return page_of([*map(Entry.of_row, rows)])
+
+
+def page_of(entries: Sequence[Entry]) -> Page:
+    keys: dict[str, list[bytes]] = {}
+    for entry in entries:
+        keys.setdefault(entry.group, [b"\0"]).append(entry.keys)
+    numbers = {name: number for number, name in enumerate(keys)}
+    columns: Arrays = {
+        "ids": np.array([entry.id for entry in entries], np.int64),
+        "scores": np.array([entry.score for entry in entries], np.float64),
+        "lengths": np.array([entry.length for entry in entries], np.uint16),
+        "groups": np.array([numbers[entry.group] for entry in entries], np.int32),
+        "record_sizes": np.array([len(entry.json) for entry in entries], np.int32),
+        "key_counts": np.array([entry.keys.count(0) for entry in entries], np.int32),
+    }
+    records, block = b"".join([e.json for e in entries]), b"".join([e.keys for e in entries])
+    words = {name: b" ".join({*_FIRST_WORD.findall(b"".join(own))}) for name, own in keys.items()}
+    return Page(columns, records, block, words)
+
+
+def pack(pages: Sequence[Page]) -> tuple[list[str], Arrays]:
+    """The groups' names, and the arrays that `Pack` describes. The ids must rise throughout."""
+    pages = pages or [page_of([])]
+    names = sorted({name for page in pages for name in page.words})
+    numbers = {name: number for number, name in enumerate(names)}
+    titles = {name: np.concatenate([p.columns[name] for p in pages]) for name in pages[0].columns}
+    titles["groups"] = np.concatenate(
+        [np.array([*map(numbers.get, p.words)], np.int32)[p.columns["groups"]] for p in pages]
+    )
+    key_counts = titles.pop("key_counts")
+    arrays = titles | _words(pages, numbers)
+    arrays["records"] = np.frombuffer(b"".join([page.records for page in pages]), np.uint8)
+    arrays["record_starts"] = offsets(arrays.pop("record_sizes"))
+    block = b"".join([page.keys for page in pages])
+    return names, arrays | _keys(block, key_counts, titles, len(names))
+
+
+def _keys(block: bytes, counts: Array, titles: Arrays, group_count: int) -> Arrays:
+    owners = np.arange(len(counts), dtype=np.uint32).repeat(counts)
+    arrays, order, firsts = pack_texts("key", block, 1, titles["groups"][owners], group_count)
+    letters = np.frombuffer(block, np.uint8)
+    kind_places = np.concatenate(([0], np.flatnonzero(letters == 0) + 1))[:-1]
+    codes, owners = _CODES[letters[kind_places]][order], owners[order]
+    values = np.full(-(-len(order) // BLOCK) * BLOCK, STRUCK, np.int64)
+    values[: len(order)] = values_of(titles["scores"][owners], codes)
+    return arrays | {
+        "first_keys": np.append(firsts, len(order)).astype(np.uint32),
+        "owners": owners,
+        "values": values,
+        "peaks": values.reshape(-1, BLOCK).max(1),
+        "places": owners.argsort(kind="stable").astype(np.uint32),
+        "first_places": offsets(counts),
+        "kinds": np.bincount(codes, minlength=len(KINDS)),
+    }
+
+
+def _words(pages: Sequence[Page], numbers: dict[str, int]) -> Arrays:
+    """The words that a typo can be mended to, sorted from their start and from their end."""
+    words: list[set[str]] = [set() for _ in numbers]
+    for page in pages:
+        for name, some in page.words.items():
+            words[numbers[name]].update(some.decode().split(" "))
+    spelt = [[*filter(is_spelt, own)] for own in words]
+    groups = np.arange(len(spelt)).repeat([*map(len, spelt)] or 0)
+    text = "\0".join([word for own in spelt for word in own])
+    forward, backward = (f"{way}\0".encode() if way else b"" for way in (text, text[::-1]))
+    starts = pack_texts("word", forward, 0, groups, len(spelt))[0]
+    return starts | pack_texts("ending", backward, 0, groups[::-1], len(spelt))[0]

@@ -1,0 +1,160 @@
+"""The best titles of one pack that have several words, in any order.
+
+The titles with one of the words are tested against the spans of the others. `_judge` says how a
+title ranks. Where there are many, `_likeliest` first keeps those that can be among the best.
+"""
+
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Array, distinct, least
+from .hurry import Spend
+from .pack import FEW, KEYS_PER_TITLE, Pack, Subset
+from .values import KIND_BITS, MINOR_CODE, STRUCK
+
+_LACKS = 2**30
+
+
+class WordSpans(NamedTuple):
+    """A typed word in one pack."""
+
+    # For each text that stands for it and has keys, the cheaper first: its span, cost and text.
+    spans: Sequence[tuple[int, int, int, str]]
+    size: int
+    # The cost of lacking it, or None if it is needed.
+    missing: int | None
+
+
+class Ranked(NamedTuple):
+    """They sort best first."""
+
+    cost: int
+    negative_weight: float
+    # It is 10 if some word is only in the detail, the category or the keywords.
+    divisor: int
+    length: int
+    id: int
+    title: int
+    texts: tuple[str, ...]
+
+
+def best_with_words(
+    pack: Pack,
+    words: Sequence[WordSpans],
+    subset: Subset | None,
+    skipped: Collection[int],
+    limit: int,
+    spend: Spend,
+) -> list[Ranked]:
+    """At least one word is needed. `skipped` holds ids."""
+    order = sorted(range(len(words)), key=lambda n: (words[n].missing is not None, words[n].size))
+    rarest, *others = (words[number] for number in order)
+    titles: Collection[int]
+    if rarest.size <= FEW:
+        titles = {title for low, high, _, _ in rarest.spans for title in pack.owners[low:high]}
+    else:
+        titles = _likeliest(pack, rarest, others, subset, limit + len(skipped), spend).tolist()
+    order.append(order.pop(0))  # All of them have the rarest.
+    ranked = []
+    for title in titles:
+        if (not subset or subset.has[title]) and (found := _judge(pack, title, words, order)):
+            ranked += [] if found.id in skipped else [found]
+    return sorted(ranked)[:limit]
+
+
+def _judge(pack: Pack, title: int, words: Sequence[WordSpans], order: list[int]) -> Ranked | None:
+    places, first, stop = pack.places, pack.first_places[title], pack.first_places[title + 1]
+    total, divisor, texts = 0, 1, [""] * len(words)
+    for number in order:
+        cost, is_minor = words[number].missing, False
+        for low, high, own_cost, text in words[number].spans:
+            if texts[number] and (own_cost != cost or not is_minor):
+                break
+            at = bisect_left(places, low, first, stop)
+            while at < stop and places[at] < high and (is_minor or not texts[number]):
+                is_key_minor = pack.values[places[at]] & KIND_BITS == MINOR_CODE
+                if not (is_key_minor and texts[number]):
+                    cost, is_minor, texts[number] = own_cost, is_key_minor, text
+                at += 1
+        if cost is None:
+            return None
+        total, divisor = total + cost, 10 if is_minor else divisor
+    if (score := pack.scores[title]) == STRUCK:
+        return None
+    length, title_id = pack.lengths[title], pack.ids[title]
+    return Ranked(total, -score / divisor, divisor, length, title_id, title, tuple(texts))
+
+
+def _likeliest(
+    pack: Pack,
+    rarest: WordSpans,
+    others: Sequence[WordSpans],
+    subset: Subset | None,
+    limit: int,
+    spend: Spend,
+) -> Array:
+    spend(rarest.size)
+    owners = pack.arrays["owners"]
+    titles = np.concatenate([owners[low:high] for low, high, _, _ in rarest.spans])
+    titles = titles[subset.mask[titles]] if subset else titles
+    for word in others:
+        if len(titles) > limit and word.missing is None:
+            titles = titles[_have(pack, titles, word, spend)]
+    titles = distinct(titles)
+    if len(titles) <= limit:
+        return titles
+    scores = pack.arrays["scores"][titles]
+    costs, is_minor = np.where(scores == STRUCK, _LACKS, 0), np.zeros(len(titles), bool)
+    for word in (rarest, *others):
+        dearest = word.spans[-1][2] if word.spans else 0
+        if word.missing is not None or pack.has_minor_keys or dearest != word.spans[0][2]:
+            own = _costs(pack, titles, word, spend)
+            costs += np.where(own == _LACKS, word.missing or 0, own >> 1)
+            is_minor |= own & 1 == 1
+    weights = np.where(is_minor, scores / 10, scores)
+    columns = (costs, -weights, is_minor, pack.arrays["lengths"][titles])
+    # Each column settles all but the titles that tie with the last of the best.
+    best, tied = [], np.arange(len(titles))
+    for column in columns:
+        values = column[tied]
+        edge = values[least(limit, values)[-1]]
+        best.append(tied[values < edge])
+        tied, limit = tied[values == edge], limit - len(best[-1])
+    return titles.take(np.concatenate([*best, tied[:limit]]))
+
+
+def _have(pack: Pack, titles: Array, word: WordSpans, spend: Spend) -> Array:
+    """Whether each title has the word."""
+    if word.size > KEYS_PER_TITLE * len(titles):
+        return np.not_equal(_costs(pack, titles, word, spend), _LACKS)
+    spend(word.size)
+    marks = np.zeros(len(pack), bool)
+    for low, high, _, _ in word.spans:
+        marks[pack.arrays["owners"][low:high]] = True
+    return marks.take(titles)
+
+
+def _costs(pack: Pack, titles: Array, word: WordSpans, spend: Spend) -> Array:
+    """For each title, twice the word's least cost, and one more if only a minor key has that.
+
+    It reads the word's keys or the titles' own, whichever are fewer.
+    """
+    spend(min(word.size, KEYS_PER_TITLE * len(titles)))
+    costs, values = np.full(len(titles), _LACKS), pack.arrays["values"]
+    own = pack.places_of(titles) if word.size > KEYS_PER_TITLE * len(titles) else None
+    if own is None:
+        numbers = np.zeros(len(pack), np.uint32)
+        numbers[titles] = np.arange(1, len(titles) + 1)
+    for low, high, cost, _ in word.spans:
+        if own is None:
+            found = numbers[pack.arrays["owners"][low:high]]
+            inside = np.flatnonzero(found)
+            places, rows = inside + low, found[inside] - 1
+        else:
+            inside = np.flatnonzero((own[0] >= low) & (own[0] < high))
+            places, rows = own[0][inside], own[1][inside]
+        np.minimum.at(costs, rows, 2 * cost + (values[places] & KIND_BITS == MINOR_CODE))
+    return costs

@@ -1,0 +1,32 @@
+"""Rate limits: counted in Redis, or within each process while Redis is away."""
+
+import math
+import time
+from collections.abc import Sequence
+
+from . import scripts
+from .connection import IndexUnavailable, namespace
+
+MAX_LOCAL_COUNTERS = 100_000
+_local: dict[str, tuple[int, float]] = {}
+
+
+def hit(keys: Sequence[str], count: int, seconds: int) -> list[int]:
+    """Count a request for each key. 0 within `count` a window, else the seconds left in it."""
+    try:
+        counters = [f"{namespace()}:{{rate}}:{key}" for key in keys]
+        found = [(n, left / 1000) for n, left in scripts.run("count", counters, [seconds])]
+    except IndexUnavailable:
+        found = [_hit_locally(key, seconds) for key in keys]
+    return [max(1, math.ceil(left)) if requests > count else 0 for requests, left in found]
+
+
+def _hit_locally(key: str, seconds: int) -> tuple[int, float]:
+    now = time.monotonic()
+    requests, ends = _local.get(key, (0, now))
+    if ends <= now:
+        requests, ends = 0, now + seconds
+    if len(_local) >= MAX_LOCAL_COUNTERS:
+        _local.clear()
+    _local[key] = (requests + 1, ends)
+    return requests + 1, ends - now

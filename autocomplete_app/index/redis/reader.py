@@ -1,0 +1,63 @@
+"""The best titles for a phrase, from Redis's top lists."""
+
+from collections.abc import Sequence
+
+import orjson
+
+from ...conf import MAX_RESULTS
+from ...text.keys import CUT_BYTES, LATER, LATER_BYTES, START
+from ..records import Match, Record, TitleFilter
+from .entries import collection_prefix, pack_id
+from .partition import Partition
+
+
+class RedisReader:
+    """Its reads raise `IndexLost` where a partition has not yet applied the batch `since`."""
+
+    def __init__(self, partitions: Sequence[Partition], since: int, among: TitleFilter) -> None:
+        self._partitions, self._since, self._among = partitions, since, among
+        self.is_limited = False
+
+    def best(self, texts: Sequence[str], kinds: bytes, limit: int) -> list[Match]:
+        """Top lists know no tags or categories, so a filter sifts the best 100."""
+        among = self._among
+        depth = max(limit, MAX_RESULTS) if among.category or among.tags else limit
+        found: dict[int, Match] = {}
+        for match in self._ranked(texts, kinds, depth):
+            if len(found) < depth:
+                found.setdefault(match.record.id, match)
+        kept = [match for match in found.values() if among.holds(match.record)]
+        self.is_limited |= len(kept) < limit and len(found) == depth
+        return kept[:limit]
+
+    def _ranked(self, texts: Sequence[str], kinds: bytes, depth: int) -> list[Match]:
+        """The best of each partition in which a text begins."""
+        home = collection_prefix(self._among.collection)
+        each_kind = [bytes([kind]) for kind in kinds]
+        asked = [(k, text) for k in each_kind for text in texts if k == START or text[-1:] != "\0"]
+        ranked = []
+        for partition in self._partitions:
+            places = [at for at, (_, text) in enumerate(asked) if partition.may_hold(text.encode())]
+            arguments: list[object] = []
+            for kind, text in map(asked.__getitem__, places):
+                cut = text.encode()[: CUT_BYTES.get(kind, LATER_BYTES)]
+                arguments += (home + kind + cut, 10 if kind == LATER else 1)
+            rows = partition.script("phrases", [self._since, depth, *arguments]) if places else ()
+            for number, score, json in rows:
+                kind, text = asked[place := places[number - 1]]
+                match = _match(score, json, 10 if kind == LATER else 1, (text,))
+                ranked.append((-match.score / match.divisor, place, match))
+        return [match for *_, match in sorted(ranked, key=lambda row: row[:2])]
+
+    def by_id(self, ids: Sequence[int]) -> dict[int, Match]:
+        found: dict[int, Match] = {}
+        for partition in self._partitions:
+            if wanted := [pack_id(title_id) for title_id in ids if title_id not in found]:
+                for row in partition.script("records", [self._since, *wanted]):
+                    match = _match(*row)
+                    found[match.record.id] = match
+        return found
+
+
+def _match(score: bytes, json: bytes, divisor: int = 1, texts: tuple[str, ...] = ()) -> Match:
+    return Match(divisor, float(score), Record(*orjson.loads(json)), texts)

@@ -1,0 +1,137 @@
+"""Visitors' selections. Each is in SQL before it is acknowledged, and is counted once.
+
+On a quiet site a selection is counted at once. In a rush it is only appended, and whichever
+process comes first counts all that wait. The count deletes them in its own transaction.
+"""
+
+import math
+import sys
+import time
+from collections import deque
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import orjson
+
+from ..db import connection, fetch, insert_rows, queued_atomic
+from ..engine import engine, is_background
+from ..index.records import Record
+from ..models import Title, WaitingSelections
+from ..models.records import live_rows
+from ..snapshot import Snapshot
+from . import picks, privacy
+from .picks import Selection
+
+# So many selections within a second, in one process, are a rush.
+RUSH = 20
+# Those that wait are counted once the oldest has waited this long.
+GATHER_SECONDS = 0.25
+# A selection that waits longer, for a title that is locked, loses its texts.
+TEXT_SECONDS = 5.0
+MAX_ROWS = 1000
+
+_TABLE = WaitingSelections._meta.db_table
+_arrivals = deque([-math.inf], maxlen=RUSH)
+
+
+class _Waiting(NamedTuple):
+    selection: Selection
+    # Where its title was. Its texts do not follow the title to another collection.
+    collection: str
+    added_at: float
+
+
+def accept(selections: Sequence[Selection]) -> list[Exception | None]:
+    """Store them together. Returns why each was refused, or None."""
+    snapshot, now = engine.snapshot(), time.time()
+    rows = live_rows({one.title_id for one in selections})
+    titles = {row[1]: Record._make(row[1:]) for row in rows}
+    refusals = [picks.refusal_of(one, titles.get(one.title_id), snapshot) for one in selections]
+    valid = [
+        _Waiting(one._replace(scope=None), titles[one.title_id].collection, now)
+        for one, refusal in zip(selections, refusals, strict=True)
+        if not refusal
+    ]
+    _arrivals.extend([time.monotonic()] * len(valid))
+    is_rush = time.monotonic() - _arrivals[0] < 1 and _can_count_later()
+    if is_rush and all(_may_be_stored(one, snapshot) for one in valid):
+        with queued_atomic():
+            _append(valid)
+        count_soon()
+    elif valid:
+        _count(valid)
+    return refusals
+
+
+def _can_count_later() -> bool:
+    has_threads = getattr(sys.modules.get("uwsgi"), "has_threads", True)
+    return bool(has_threads) and not connection.in_atomic_block
+
+
+def _may_be_stored(waiting: _Waiting, snapshot: Snapshot) -> bool:
+    """A text that is blocked or personal is never written, not even for a moment."""
+    matcher = snapshot.matcher.within(waiting.collection)
+    texts = filter(None, (waiting.selection.query, waiting.selection.tried))
+    return not any(privacy.looks_personal(t) or (matcher and matcher.rule_for(t)) for t in texts)
+
+
+def _append(waiting: Sequence[_Waiting]) -> None:
+    if waiting:
+        json = orjson.dumps([(tuple(one), *rest) for one, *rest in waiting]).decode()
+        insert_rows(f"{_TABLE} (added_at, selections)", [(time.time(), json)])
+
+
+def count_soon(**kwargs: Any) -> None:
+    engine.threads.repeat("selections", GATHER_SECONDS / 3, _count_in_background)
+
+
+def _count_in_background() -> bool:
+    is_background.set(True)
+    return count_waiting() is not None or time.monotonic() - _arrivals[-1] < 1
+
+
+def count_waiting() -> bool | None:
+    """Count those that wait, if they are due. Returns whether they were, or None if none waits."""
+    if not (oldest := fetch(f"SELECT added_at FROM {_TABLE} ORDER BY id LIMIT 1")):
+        return None
+    # Another machine's clock may be ahead.
+    if is_due := abs(time.time() - oldest[0][0]) >= GATHER_SECONDS:
+        _count()
+    return bool(is_due)
+
+
+def _count(more: Sequence[_Waiting] = ()) -> None:
+    snapshot = engine.snapshot()
+    with queued_atomic():
+        waiting = [*_take(), *more]
+        ids = {one.selection.title_id for one in waiting}
+        # A title that was hidden meanwhile keeps its pick. One that is locked holds up no other.
+        titles = picks.lock_titles(ids, wait=False)
+        if absent := ids - titles.keys():
+            locked = set(Title.unqueued.filter(pk__in=absent).values_list("pk", flat=True))
+            _append([_aged(one, snapshot) for one in waiting if one.selection.title_id in locked])
+        selections = [
+            one if titles[one.title_id].collection == collection else _without_texts(one)
+            for one, collection, _ in waiting
+            if one.title_id in titles
+        ]
+        _, ripe = picks.count_selections(selections, titles, snapshot)
+    picks.settle(ripe)
+
+
+def _take() -> list[_Waiting]:
+    unlocked = "FOR UPDATE SKIP LOCKED" * (connection.vendor == "postgresql")
+    oldest = f"SELECT id FROM {_TABLE} ORDER BY id LIMIT {MAX_ROWS} {unlocked}"
+    rows = fetch(f"DELETE FROM {_TABLE} WHERE id IN ({oldest}) RETURNING id, selections")
+    stored = (one for _, json in sorted(rows) for one in orjson.loads(json))
+    return [_Waiting(Selection(*fields), *rest) for fields, *rest in stored]
+
+
+def _aged(waiting: _Waiting, snapshot: Snapshot) -> _Waiting:
+    if time.time() - waiting.added_at < TEXT_SECONDS and _may_be_stored(waiting, snapshot):
+        return waiting
+    return waiting._replace(selection=_without_texts(waiting.selection))
+
+
+def _without_texts(selection: Selection) -> Selection:
+    return selection._replace(query="", tried="")

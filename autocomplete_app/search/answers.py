@@ -1,0 +1,153 @@
+"""The search: pins, learned titles and matches, filtered, with room for titles typed in full."""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from ..conf import MATCH_MODES, MAX_QUERY_LENGTH, MAX_RESULTS
+from ..index.local.reader import LocalReader
+from ..index.records import Reader, TitleFilter
+from ..models.pairs import hash_text
+from ..snapshot import Snapshot
+from ..text.query import Query
+from .hits import LEARNED, PINNED, TYPO, Found, Hit, each_once
+from .learned import MAX_READ, with_learned
+from .matching import matching
+from .mending import second_tries
+from .pairs import LearnedPairs
+from .sifting import Recheck, Sifter
+
+
+class Question(NamedTuple):
+    typed: str
+    limit: int
+    among: TitleFilter
+    match: str
+    # For the results page: titles typed in full come first, and not last.
+    exact_first: bool = False
+
+
+class Answer(NamedTuple):
+    query: Query
+    hits: list[Hit]
+    # What the filter took out, each with its rule's id.
+    removed: list[tuple[Hit, int]]
+    # Whether titles may be missing that the local index would have listed, were it up to date.
+    limited: bool
+
+
+def search(
+    question: Question,
+    reader: Reader,
+    snapshot: Snapshot,
+    pairs: LearnedPairs,
+    recheck: Recheck | None = None,
+) -> Answer:
+    """Every list is made here, whichever index the reader reads."""
+    typed, limit, among, match, exact_first = question
+    if match not in MATCH_MODES:
+        raise ValueError(f"match must be one of {', '.join(MATCH_MODES)}.")
+    if len(typed) > MAX_QUERY_LENGTH:
+        raise ValueError(f"A query has at most {MAX_QUERY_LENGTH} characters.")
+    text = _Text(snapshot, among.collection)
+    query = text.parse(typed, match)
+    if query.forms and text.is_blocked(query):
+        query = query._replace(forms=())
+    sifter = Sifter(text.matcher, query, among, recheck)
+    is_curated = match != "start" and query.key and not among.withheld
+    pins = snapshot.pins.titles.get(query.key.rstrip()) if is_curated else None
+    pinned = sifter.sift([Hit(PINNED, 0, 1, *pin) for pin in pins], limit) if pins else []
+    # If the filter takes something out, the list is read again, deeper.
+    for depth in (limit, MAX_RESULTS + limit):
+        for found in _attempts(reader, text, query, depth, has_pins=bool(pinned)):
+            hits = sifter.sift(found.hits, limit)
+            may_lack = len(hits) < limit and len(found.hits) == depth == limit
+            if hits or may_lack:
+                break
+        if not may_lack:
+            break
+    lacks_words = len(hits) < limit and bool(query.words) and not isinstance(reader, LocalReader)
+    if is_curated and pairs:
+        leading = pairs.of(hash_text(among.collection, query.key.rstrip()))[:MAX_READ]
+        has_room = len(hits) < limit or hits[0].step >= TYPO
+        completing = pairs.completing(among.collection, query.key)[:MAX_READ] if has_room else []
+        completing = [pair for pair in completing if not text.hides(pair.approved_text)]
+        if (leading or completing) and len(pinned) < limit and not text.is_blocked(query):
+            sure = {hit.record.id for hit in (*pinned, *found.exact)}
+            hits = with_learned(hits, leading, completing, query, sifter, reader, limit, sure)
+    hits = each_once(pinned + hits)[:limit] if pinned else hits[:limit]
+    if exact_first or found.exact:
+        exact = sifter.sift(found.exact, len(found.exact))
+        hits = (
+            _lead(hits, exact, query, limit) if exact_first else _reserve(hits, exact, typed, limit)
+        )
+    shown = {hit.record.id for hit in hits} if sifter.removed else ()
+    removed = [pair for id, pair in sifter.removed.items() if id not in shown]
+    return Answer(query, hits, removed, reader.is_limited or lacks_words)
+
+
+def grouped(answers: Sequence[Answer]) -> Answer:
+    """These lists as one. Mended and partial rows stay only if no list has a better sort."""
+    hits = [hit for one in answers for hit in one.hits]
+    best = min((hit.step for hit in hits if hit.step != PINNED), default=0)
+    return answers[0]._replace(
+        hits=[hit for hit in hits if hit.step < TYPO or hit.step == best],
+        removed=[pair for one in answers for pair in one.removed],
+        limited=any(one.limited for one in answers),
+    )
+
+
+class _Text:
+    """Reads texts with one collection's rules and synonyms."""
+
+    def __init__(self, snapshot: Snapshot, collection: str) -> None:
+        self.matcher = snapshot.matcher.within(collection)
+        self._synonyms = snapshot.rules.synonyms.get(collection)
+
+    def parse(self, typed: str, match: str = "words") -> Query:
+        return Query.parse(typed, match, self._synonyms)
+
+    def is_blocked(self, query: Query) -> bool:
+        """Such a text is looked up as it stands: no form, mend or pair leads round a rule."""
+        return any(map(self.hides, {query.typed, query.key}))
+
+    def hides(self, text: str) -> bool:
+        return bool(self.matcher) and self.matcher.rule_for(text) is not None
+
+    def unless_blocked(self, typed: str) -> Query | None:
+        query = self.parse(typed)
+        return None if self.is_blocked(query) or not query.words else query
+
+
+def _attempts(
+    reader: Reader, text: _Text, query: Query, limit: int, *, has_pins: bool
+) -> Iterator[Found]:
+    """Lists, of which the first to get a title past the filter is shown."""
+    yield matching(reader, query, limit)
+    may_mend = query.match == "words" and query.words and not text.is_blocked(query)
+    if may_mend and isinstance(reader, LocalReader):
+        yield from second_tries(reader, query, text.unless_blocked, limit, partial=not has_pins)
+
+
+def _lead(hits: list[Hit], exact: list[Hit], query: Query, limit: int) -> list[Hit]:
+    """Put titles typed in full first, but for pinned and learned ones."""
+    pins = list(takewhile(lambda hit: hit.step in (PINNED, LEARNED), hits))
+    return each_once(
+        [*pins, *(hit for hit in hits if query.names(hit.record.title)), *exact, *hits]
+    )[:limit]
+
+
+def _reserve(hits: list[Hit], exact: list[Hit], typed: str, limit: int) -> list[Hit]:
+    """Give the last places to titles typed in full. If too few, to those spelt as typed."""
+    pins = [hit for hit in hits if hit.step == PINNED]
+    contenders = each_once([*hits, *exact])[len(pins) :]
+    if len(pins) + len(contenders) == len(hits):
+        return hits
+    exact_ids = {hit.record.id for hit in exact}
+
+    def claim(hit: Hit) -> tuple[bool, bool, bool]:
+        title, text = hit.record.title, typed.strip()
+        return hit.record.id not in exact_ids, title.casefold() != text.casefold(), title != text
+
+    winners = sorted(contenders, key=claim)[: limit - len(pins)]
+    return pins + [hit for hit in contenders if hit in winners]

@@ -1,0 +1,51 @@
+"""The titles that a search has found, and the one key by which they rank."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ..index.records import Match, Record
+
+# The steps that fill a list.
+PINNED, LEARNED, PHRASE, WORDS, TYPO, PARTIAL = range(6)
+# The way of a match by its words. Those of a phrase number the spellings of the text, from 0.
+ANY_ORDER = 9
+
+
+class Hit(NamedTuple):
+    step: int
+    way: int
+    # The rest are a `Match`'s.
+    divisor: int
+    score: float
+    record: Record
+    texts: tuple[str, ...] = ()
+    cost: int = 0
+
+
+class Found(NamedTuple):
+    hits: list[Hit]
+    # Titles typed in full, best first. It may be empty where `hits` holds every match.
+    exact: Sequence[Hit] = ()
+
+
+def rank(hit: Hit) -> tuple[int, int, int, float, int]:
+    """The lesser leads. Titles that tie stay in the order in which the index gave them."""
+    return hit.step, hit.cost, hit.way, -hit.score / hit.divisor, hit.divisor
+
+
+def ranked(hits: Iterable[Hit], limit: int) -> list[Hit]:
+    return each_once(sorted(hits, key=rank))[:limit]
+
+
+def hits_of(step: int, way: int, matches: Iterable[Match]) -> list[Hit]:
+    head = step, way
+    # This is the named tuple's own constructor, without a call in Python for each.
+    return [tuple.__new__(Hit, head + match) for match in matches]
+
+
+def each_once(hits: Iterable[Hit]) -> list[Hit]:
+    """The first hit of each title."""
+    first: dict[int, Hit] = {}
+    for hit in hits:
+        first.setdefault(hit.record.id, hit)
+    return list(first.values())

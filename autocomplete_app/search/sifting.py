@@ -1,0 +1,78 @@
+"""Take out of the index's hits what is blocked, and what only seemed to match."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from ..blocking.filter import rule_for_match
+from ..blocking.matcher import Matcher
+from ..index.records import Match, Record, TitleFilter
+from ..text.keys import LATER_BYTES
+from ..text.query import Query
+from .hits import LEARNED, PINNED, TYPO, Hit
+from .reasons import matched_texts, mended_text
+
+# For an index that may be out of date. It reads live titles by id, or gives None if it cannot.
+Recheck = Callable[[Sequence[int]], dict[int, Match] | None]
+
+
+class Sifter:
+    def __init__(
+        self, matcher: Matcher, query: Query, among: TitleFilter, recheck: Recheck | None
+    ) -> None:
+        self._matcher = matcher if matcher and not among.withheld else None
+        self._query, self._among, self._recheck = query, among, recheck
+        # What the rules took out, each with its rule's id, by the title's id.
+        self.removed: dict[int, tuple[Hit, int]] = {}
+
+    def sift(self, hits: Sequence[Hit], limit: int) -> list[Hit]:
+        if self._recheck and hits:
+            hits = self._as_they_are_now(hits, self._recheck([hit.record.id for hit in hits]))
+        kept: list[Hit] = []
+        removed = {}
+        holds, matcher = self._among.holds, self._matcher
+        for hit in hits:
+            if not holds(hit.record):
+                continue
+            if (hit.step == LEARNED or _is_cut(hit)) and not self._is_found_as(hit, hit.record):
+                continue
+            if matcher and (rule := self._rule_for(matcher, hit)) is not None:
+                removed[hit.record.id] = (hit, rule)
+                continue
+            kept.append(hit)
+            if len(kept) == limit:
+                break
+        if removed and (kept or not self.removed):  # A second try that failed explains nothing.
+            self.removed |= removed
+        return kept
+
+    def _as_they_are_now(self, hits: Sequence[Hit], now: dict[int, Match] | None) -> Sequence[Hit]:
+        if now is None:
+            return hits
+        pairs = ((hit, now[hit.record.id].record) for hit in hits if hit.record.id in now)
+        return [
+            hit._replace(record=record)
+            for hit, record in pairs
+            if record == hit.record or self._is_found_as(hit, record)
+        ]
+
+    def _rule_for(self, matcher: Matcher, hit: Hit) -> int | None:
+        rule = rule_for_match(matcher, hit.record, partial(self._is_found_as, hit))
+        if rule is None and hit.step == TYPO:
+            return matcher.rule_for(mended_text(hit, self._query))
+        return rule
+
+    def _is_found_as(self, hit: Hit, record: Record) -> bool:
+        """Whether the hit would be one with this record, judged on its whole text."""
+        if hit.step == PINNED or not hit.texts:
+            return True
+        own = record.texts()
+        has_all = all(any(o.startswith(text) for o in own) for text in matched_texts(hit))
+        return has_all or self._query.finds(own)
+
+
+def _is_cut(hit: Hit) -> bool:
+    """The index cuts long keys, so it vouches only for the beginning of a long text."""
+    for text in hit.texts:  # noqa: SIM110 (a loop is three times as quick)
+        if len(text.encode()) > LATER_BYTES:
+            return True
+    return False
