@@ -1,5 +1,6 @@
 """Remember results, within a budget of memory."""
 
+from collections import deque
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -7,25 +8,24 @@ Value = TypeVar("Value")
 
 
 class Memo(dict[Key, Value]):
-    """Once it is full it starts afresh, so that a read is a plain `get` and keeps no accounts."""
+    """The oldest go first, used or not, so that a read is a plain `get` and keeps no accounts."""
 
     def __init__(self, megabytes: float) -> None:
         super().__init__()
-        self._room = self._left = megabytes * 1e6
+        self._room = int(megabytes * 1e6)
+        # Each key that was kept, with the bytes that had been kept before it.
+        self._ages = deque[tuple[int, Key]]()
+        self._kept = 0
 
     def keep(self, key: Key, value: Value, size: int) -> Value:
         """`size` is about how many bytes the two take."""
-        self._left -= size
-        if self._left < 0:
-            self.clear()
-            self._left -= size
+        ages, kept = self._ages, self._kept
+        self._kept = total = kept + size
+        try:
+            while ages[0][0] < total - self._room:
+                self.pop(ages.popleft()[1], None)
+        except IndexError:  # None is left.
+            pass
+        ages.append((kept, key))
         self[key] = value
         return value
-
-    def forget(self, key: Key, size: int) -> None:
-        del self[key]
-        self._left += size
-
-    def clear(self) -> None:
-        super().clear()
-        self._left = self._room

@@ -1,8 +1,12 @@
+import math
+
 import pytest
 from django.conf import settings
 
-from autocomplete_app.engine import engine
+from autocomplete_app.engine import copy, engine
+from autocomplete_app.index.local import index, reader, words
 from autocomplete_app.index.redis import connection, limiter, scripts
+from autocomplete_app.learning import inbox
 
 from .servers import Redis
 
@@ -29,6 +33,7 @@ def app(transactional_db, redis_server):
 def _forget():
     engine.close()
     limiter._local.clear()
+    inbox._arrivals.extend([-math.inf] * inbox.RUSH)
 
 
 @pytest.fixture(autouse=True)
@@ -45,3 +50,19 @@ def tiny_lists(monkeypatch):
     scripts.source.cache_clear()
     yield
     scripts.source.cache_clear()
+
+
+@pytest.fixture
+def tiny_packs(monkeypatch):
+    """Thresholds so low that a few titles make several packs, top lists and a repack."""
+    monkeypatch.setattr(words, "FEW", 2)
+    monkeypatch.setattr(reader, "TOP_KEYS", 1)
+    monkeypatch.setattr(index, "SMALL_PACK", 2)
+    monkeypatch.setattr(index, "GROWTH", 1)
+    monkeypatch.setattr(copy, "REPACK_TITLES", 12)
+    monkeypatch.setattr(copy, "SAVE_TITLES", 3)
+
+
+@pytest.fixture
+def redis_only(settings):
+    settings.AUTOCOMPLETE_LOCAL_INDEX = False

@@ -7,7 +7,6 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
-from autocomplete_app.search.cache import AnswerCache
 from django.core.asgi import get_asgi_application
 from django.db import OperationalError, connection
 from django.utils import timezone
@@ -15,8 +14,9 @@ from django.utils import timezone
 from autocomplete_app import engine as engine_module
 from autocomplete_app import snapshot
 from autocomplete_app.api.fastlane import asgi_fast_lane
-from autocomplete_app.engine import Engine, engine
-from autocomplete_app.models import BlockRule, Change, Pin, Title
+from autocomplete_app.engine import Engine, engine, follower, snapshots
+from autocomplete_app.engine.copy import Copy
+from autocomplete_app.models import BlockRule, Pin, Title
 from tests.servers import until
 
 PATH = "/api/v1/suggestions/"
@@ -33,11 +33,11 @@ def clock(monkeypatch):
         return clock.seconds
 
     times = SimpleNamespace(monotonic=read, time=lambda: began.timestamp() + read())
-    monkeypatch.setattr(engine_module, "time", times)
-    monkeypatch.setattr(snapshot, "time", times)
+    for module in (engine_module, snapshot, snapshots, follower):
+        monkeypatch.setattr(module, "time", times)
     monkeypatch.setattr(timezone, "now", lambda: began + timedelta(seconds=read()))
-    for job in ("_watch_rules", "_follow_picks"):
-        monkeypatch.setattr(engine, job, lambda stop: None)
+    for job in ("_poll_rules", "_poll_log"):
+        monkeypatch.setattr(engine, job, lambda: False)
     return clock
 
 
@@ -47,7 +47,7 @@ def elsewhere(monkeypatch):
 
     def write(action, **values):
         with monkeypatch.context() as patch:
-            patch.setattr(engine, "_send", Engine()._send)
+            patch.setattr(engine, "_follower", Engine()._follower)
             patch.setattr(engine, "_send_rules", Engine()._send_rules)
             return action(**values)
 
@@ -61,12 +61,6 @@ def shown(client):
 
 def titles(reply):
     return [row["title"] for row in reply["suggestions"]]
-
-
-def lookups(redis, action):
-    redis.config_resetstat()
-    action()
-    return redis.info("commandstats").get("cmdstat_evalsha", {"calls": 0})["calls"]
 
 
 def refuse(*arguments):
@@ -92,16 +86,13 @@ def test_polls_find_a_rule_within_a_second_and_leave_requests_no_sql(clock, else
     elsewhere(BlockRule.objects.create, term="darn")
     added_at = clock.seconds
 
-    def wait(seconds):
-        """Stands for the thread's sleep, at whose end a request comes."""
-        clock.seconds += seconds
+    found = True
+    while found:
+        clock.seconds += snapshots.POLL_SECONDS
         with connection.execute_wrapper(lambda *_: pytest.fail("A keystroke ran SQL.")):
             found = shown("q=darn")
         assert clock.seconds - added_at < 1
-        return not found
-
-    Engine._watch_rules(engine, SimpleNamespace(wait=wait))
-    assert shown("q=darn") == []
+        Engine._poll_rules(engine), Engine._poll_log(engine)
 
 
 def test_pins_and_rules_start_and_end_on_time(clock, shown):
@@ -147,12 +138,12 @@ def test_a_rule_that_redis_missed_is_sent_while_sql_is_down(clock, elsewhere, sh
         assert shown("q=darn") == []
 
 
-def test_slow_expiry_of_answers_delays_neither_a_rule_nor_an_edit(elsewhere, shown, monkeypatch):
+def test_a_slow_follower_delays_neither_a_rule_nor_an_edit(elsewhere, shown, monkeypatch):
     for name in ("Darn Tea", "Cocoa"):
         Title.objects.create(title=name)
-    until(lambda: shown("q=darn") and shown("q=coc") and engine._current_cache() is not None)
+    assert shown("q=darn") and shown("q=coc")
     is_stuck, may_go_on = threading.Event(), threading.Event()
-    monkeypatch.setattr(AnswerCache, "follow", lambda *_: is_stuck.set() or may_go_on.wait(60))
+    monkeypatch.setattr(Copy, "follow", lambda *_: is_stuck.set() or may_go_on.wait(60))
     try:
         assert is_stuck.wait(60)
         elsewhere(Title.objects.filter(title="Cocoa").update, hidden=True)
@@ -163,13 +154,16 @@ def test_slow_expiry_of_answers_delays_neither_a_rule_nor_an_edit(elsewhere, sho
         may_go_on.set()
 
 
-def test_spellings_of_one_request_share_one_cached_answer(clock, shown, redis_server):
-    Title.objects.create(title="Tea")
-    engine.refresh()
-    spellings = ["q=t&limit=5", "q=%74", "limit=5&q=t", *(f"q=t&t={n}" for n in range(20))]
-    assert shown("q=t") == ["Tea"]
-    assert lookups(redis_server, lambda: list(map(shown, spellings))) == 0
-    assert lookups(redis_server, lambda: shown("q=t&_=1")) == 1
+def test_while_sql_is_down_redis_tells_of_the_last_edit_before_it(clock, elsewhere, client, shown):
+    for name in ("Green Tea", "Black Tea"):
+        Title.objects.create(title=name)
+    assert len(shown("q=tea")) == 2
+    elsewhere(Title.objects.filter(title="Black Tea").update, hidden=True)
+    with connection.execute_wrapper(refuse):
+        clock.seconds += 1.1
+        reply = client.get(f"{PATH}?q=tea+gren").json()
+        assert shown("q=tea") == titles(reply) == ["Green Tea"]
+        assert "limited" not in reply
 
 
 def test_a_process_shows_its_own_edits_and_picks_at_once(clock, client, shown):
@@ -177,8 +171,6 @@ def test_a_process_shows_its_own_edits_and_picks_at_once(clock, client, shown):
     engine.refresh()
     assert shown("q=t") == ["Tea"]
     toast = Title.objects.create(title="Toast")
-    engine.refresh()
-    engine.expire_answers()
     assert shown("q=t") == ["Tea", "Toast"]
     client.post("/api/v1/selections/", {"id": toast.pk}, "application/json")
     assert shown("q=t") == ["Toast", "Tea"]
@@ -186,26 +178,14 @@ def test_a_process_shows_its_own_edits_and_picks_at_once(clock, client, shown):
     assert shown("q=t") == ["Tea"]
 
 
-def test_a_rush_of_picks_is_sent_in_batches_without_a_wrapper(clock, client, settings):
-    settings.AUTOCOMPLETE_REPEAT_WINDOW = 0
-    tea = Title.objects.create(title="Tea")
-    for _ in range(50):
-        client.post("/api/v1/selections/", {"id": tea.pk}, "application/json")
-    (stop := threading.Event()).set()
-    Engine._follow_picks(engine, stop)
-    batches = list(Change.objects.filter(picked=True).values_list("batch", flat=True))
-    assert (len(batches), len(set(batches))) == (50, engine_module.BATCH_FROM)
-    assert engine.suggest("tea")[0].score == pytest.approx(50)
-
-
 def test_idle_threads_end_and_a_request_starts_them_again(monkeypatch, shown):
     def running():
-        return {"rules", "picks"} & {thread.name for thread in threading.enumerate()}
+        return {"rules", "follower"} & {thread.name for thread in threading.enumerate()}
 
     Title.objects.create(title="Tea")
     for _ in range(2):
         with monkeypatch.context() as patch:
-            assert shown("q=t&_=") == ["Tea"] and len(running()) == 2
+            until(lambda: shown("q=t") == ["Tea"] and len(running()) == 2)
             patch.setattr(engine_module, "IDLE_SECONDS", 0)
             until(lambda: not running())
 
@@ -235,7 +215,7 @@ def asgi_get(application, query):
 
 
 @pytest.mark.parametrize("wrap", [lambda site: site, asgi_fast_lane], ids=["plain", "fast lane"])
-def test_asgi_decodes_caches_and_refuses_as_wsgi_does(clock, wrap, settings, redis_server):
+def test_asgi_decodes_and_refuses_as_wsgi_does(clock, wrap, settings):
     settings.AUTOCOMPLETE_ALLOWED_ORIGINS = ["https://shop.example"]
     site = wrap(get_asgi_application())
     Title.objects.create(title="東京物語")
@@ -243,6 +223,5 @@ def test_asgi_decodes_caches_and_refuses_as_wsgi_does(clock, wrap, settings, red
     for query in ("東京", "東京物"):
         status, reply = asgi_get(site, f"q={query}".encode())
         assert (status, reply["query"], titles(reply)) == (200, query, ["東京物語"])
-    assert lookups(redis_server, lambda: asgi_get(site, b"q=%E6%9D%B1%E4%BA%AC")) == 0
     status, reply = asgi_get(site, b"q=%FF")
     assert (status, list(reply)) == (400, ["q"])

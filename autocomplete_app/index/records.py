@@ -65,6 +65,15 @@ class Record(NamedTuple):
         return [key[1:].decode() for key in self.search_keys(whole=True)]
 
 
+# For each number of stored fields, the others.
+_EMPTY_FIELDS = [[""] * count for count in range(len(Record._fields), -1, -1)]
+
+
+def record_of(json: bytes | memoryview) -> Record:
+    fields = orjson.loads(json)
+    return tuple.__new__(Record, fields + _EMPTY_FIELDS[len(fields)])  # Twice as quick as `Record`.
+
+
 class Filed(Protocol):
     """What a title is filtered by."""
 

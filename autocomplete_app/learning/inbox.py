@@ -52,15 +52,22 @@ def accept(selections: Sequence[Selection]) -> list[Exception | None]:
         for one, refusal in zip(selections, refusals, strict=True)
         if not refusal
     ]
-    _arrivals.extend([time.monotonic()] * len(valid))
-    is_rush = time.monotonic() - _arrivals[0] < 1 and _can_count_later()
-    if is_rush and all(_may_be_stored(one, snapshot) for one in valid):
+    if (
+        _is_rush(len(valid))
+        and _can_count_later()
+        and all(_may_be_stored(one, snapshot) for one in valid)
+    ):
         with queued_atomic():
             _append(valid)
         count_soon()
     elif valid:
         _count(valid)
     return refusals
+
+
+def _is_rush(count: int) -> bool:
+    _arrivals.extend([now := time.monotonic()] * count)
+    return now - _arrivals[0] < 1
 
 
 def _can_count_later() -> bool:

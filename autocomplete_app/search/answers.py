@@ -1,6 +1,6 @@
 """The search: pins, learned titles and matches, filtered, with room for titles typed in full."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -10,11 +10,12 @@ from ..index.records import Reader, TitleFilter
 from ..models.pairs import hash_text
 from ..snapshot import Snapshot
 from ..text.query import Query
-from .hits import LEARNED, PINNED, TYPO, Found, Hit, each_once
+from .hits import LEARNED, PINNED, TYPO, Hit, each_once
 from .learned import MAX_READ, with_learned
 from .matching import matching
 from .mending import second_tries
 from .pairs import LearnedPairs
+from .parsing import parser_of
 from .sifting import Recheck, Sifter
 
 
@@ -49,21 +50,26 @@ def search(
         raise ValueError(f"match must be one of {', '.join(MATCH_MODES)}.")
     if len(typed) > MAX_QUERY_LENGTH:
         raise ValueError(f"A query has at most {MAX_QUERY_LENGTH} characters.")
-    text = _Text(snapshot, among.collection)
-    query = text.parse(typed, match)
-    if query.forms and text.is_blocked(query):
-        query = query._replace(forms=())
+    text = parser_of(snapshot.rules, among.collection)
+    query, is_blocked = text.read(typed, match)
     sifter = Sifter(text.matcher, query, among, recheck)
     is_curated = match != "start" and query.key and not among.withheld
     pins = snapshot.pins.titles.get(query.key.rstrip()) if is_curated else None
     pinned = sifter.sift([Hit(PINNED, 0, 1, *pin) for pin in pins], limit) if pins else []
     # If the filter takes something out, the list is read again, deeper.
     for depth in (limit, MAX_RESULTS + limit):
-        for found in _attempts(reader, text, query, depth, has_pins=bool(pinned)):
-            hits = sifter.sift(found.hits, limit)
-            may_lack = len(hits) < limit and len(found.hits) == depth == limit
-            if hits or may_lack:
-                break
+        found = matching(reader, query, depth)
+        hits = sifter.sift(found.hits, limit)
+        may_lack = len(hits) < limit and len(found.hits) == depth == limit
+        may_mend = not (hits or may_lack or is_blocked) and match == "words" and query.words
+        if may_mend and isinstance(reader, LocalReader):
+            for found in second_tries(
+                reader, query, text.unless_blocked, depth, partial=not pinned
+            ):
+                hits = sifter.sift(found.hits, limit)
+                may_lack = len(hits) < limit and len(found.hits) == depth == limit
+                if hits or may_lack:
+                    break
         if not may_lack:
             break
     lacks_words = len(hits) < limit and bool(query.words) and not isinstance(reader, LocalReader)
@@ -72,7 +78,7 @@ def search(
         has_room = len(hits) < limit or hits[0].step >= TYPO
         completing = pairs.completing(among.collection, query.key)[:MAX_READ] if has_room else []
         completing = [pair for pair in completing if not text.hides(pair.approved_text)]
-        if (leading or completing) and len(pinned) < limit and not text.is_blocked(query):
+        if (leading or completing) and len(pinned) < limit and not is_blocked:
             sure = {hit.record.id for hit in (*pinned, *found.exact)}
             hits = with_learned(hits, leading, completing, query, sifter, reader, limit, sure)
     hits = each_once(pinned + hits)[:limit] if pinned else hits[:limit]
@@ -95,38 +101,6 @@ def grouped(answers: Sequence[Answer]) -> Answer:
         removed=[pair for one in answers for pair in one.removed],
         limited=any(one.limited for one in answers),
     )
-
-
-class _Text:
-    """Reads texts with one collection's rules and synonyms."""
-
-    def __init__(self, snapshot: Snapshot, collection: str) -> None:
-        self.matcher = snapshot.matcher.within(collection)
-        self._synonyms = snapshot.rules.synonyms.get(collection)
-
-    def parse(self, typed: str, match: str = "words") -> Query:
-        return Query.parse(typed, match, self._synonyms)
-
-    def is_blocked(self, query: Query) -> bool:
-        """Such a text is looked up as it stands: no form, mend or pair leads round a rule."""
-        return any(map(self.hides, {query.typed, query.key}))
-
-    def hides(self, text: str) -> bool:
-        return bool(self.matcher) and self.matcher.rule_for(text) is not None
-
-    def unless_blocked(self, typed: str) -> Query | None:
-        query = self.parse(typed)
-        return None if self.is_blocked(query) or not query.words else query
-
-
-def _attempts(
-    reader: Reader, text: _Text, query: Query, limit: int, *, has_pins: bool
-) -> Iterator[Found]:
-    """Lists, of which the first to get a title past the filter is shown."""
-    yield matching(reader, query, limit)
-    may_mend = query.match == "words" and query.words and not text.is_blocked(query)
-    if may_mend and isinstance(reader, LocalReader):
-        yield from second_tries(reader, query, text.unless_blocked, limit, partial=not has_pins)
 
 
 def _lead(hits: list[Hit], exact: list[Hit], query: Query, limit: int) -> list[Hit]:

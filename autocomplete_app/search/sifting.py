@@ -17,9 +17,9 @@ Recheck = Callable[[Sequence[int]], dict[int, Match] | None]
 
 class Sifter:
     def __init__(
-        self, matcher: Matcher, query: Query, among: TitleFilter, recheck: Recheck | None
+        self, matcher: Matcher | None, query: Query, among: TitleFilter, recheck: Recheck | None
     ) -> None:
-        self._matcher = matcher if matcher and not among.withheld else None
+        self._matcher = None if among.withheld else matcher
         self._query, self._among, self._recheck = query, among, recheck
         # What the rules took out, each with its rule's id, by the title's id.
         self.removed: dict[int, tuple[Hit, int]] = {}
@@ -29,11 +29,12 @@ class Sifter:
             hits = self._as_they_are_now(hits, self._recheck([hit.record.id for hit in hits]))
         kept: list[Hit] = []
         removed = {}
-        holds, matcher = self._among.holds, self._matcher
+        among, matcher = self._among, self._matcher
         for hit in hits:
-            if not holds(hit.record):
+            step, _, _, _, record, texts, _ = hit
+            if not among.holds(record):
                 continue
-            if (hit.step == LEARNED or _is_cut(hit)) and not self._is_found_as(hit, hit.record):
+            if (step == LEARNED or _is_cut(texts)) and not self._is_found_as(hit, record):
                 continue
             if matcher and (rule := self._rule_for(matcher, hit)) is not None:
                 removed[hit.record.id] = (hit, rule)
@@ -70,9 +71,9 @@ class Sifter:
         return has_all or self._query.finds(own)
 
 
-def _is_cut(hit: Hit) -> bool:
+def _is_cut(texts: Sequence[str]) -> bool:
     """The index cuts long keys, so it vouches only for the beginning of a long text."""
-    for text in hit.texts:  # noqa: SIM110 (a loop is three times as quick)
+    for text in texts:  # noqa: SIM110 (a loop is three times as quick)
         if len(text.encode()) > LATER_BYTES:
             return True
     return False

@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import orjson
 
+from ..memo import Memo
 from ..text.highlight import Span, highlight
 from ..text.query import Query, WordMatch
 from .answers import Answer
 from .hits import LEARNED, PARTIAL, PINNED, TYPO, WORDS, Hit
+from .parsing import REMEMBERED_LENGTH
 from .reasons import shown_mend, word_matches
 
 _MATCHED = {PINNED: "pinned", LEARNED: "learned", WORDS: "words", TYPO: "typo", PARTIAL: "partial"}
+_SHOWN = attrgetter("step", "record", "texts")
+_replies = Memo[tuple[object, ...], bytes](30)
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,19 @@ class Explanation:
 
 def reply_json(typed: str, found: Answer) -> bytes:
     """The API's reply."""
+    if len(typed) > REMEMBERED_LENGTH:
+        return _reply_json(typed, found)
+    # All that it depends on, which leaves out the scores.
+    key = found.query, found.limited, *map(_SHOWN, found.hits)
+    if not (body := _replies.get(key)):
+        # A copy, since orjson leaves kilobytes of spare room behind its results.
+        body = bytes(memoryview(_reply_json(typed, found)))
+        size = sum(400 + len(h.record.aliases) + len(h.record.keywords) for h in found.hits)
+        _replies.keep(key, body, 2 * len(body) + size)
+    return body
+
+
+def _reply_json(typed: str, found: Answer) -> bytes:
     rows = [public_fields(hit, found.query) for hit in found.hits]
     reply: dict[str, Any] = {"query": typed, "suggestions": rows}
     if found.hits and found.hits[-1].step == TYPO:

@@ -32,7 +32,7 @@ class Query(NamedTuple):
     head: str = ""
     # The words of the usual spelling. There are none where only phrases are looked for.
     words: tuple[str, ...] = ()
-    forms: Sequence[Form] = ()
+    forms: tuple[Form, ...] = ()
 
     @classmethod
     def parse(cls, typed: str, match: str = "words", synonyms: Synonyms | None = None) -> "Query":
@@ -51,7 +51,7 @@ class Query(NamedTuple):
         if not typed.isascii() and (other := spelt_with_e(typed)):
             pairs = enumerate(zip(words, _words(spell(letters(other)), end), strict=False))
             forms += [Form(text, at, at + 1) for at, (word, text) in pairs if text != word]
-        return cls(typed, match, keys, PHRASE_KINDS, head, words, forms)
+        return cls(typed, match, keys, PHRASE_KINDS, head, words, tuple(forms))
 
     @property
     def key(self) -> str:

@@ -15,9 +15,9 @@ from . import report
 from .catalogue import Catalogue
 from .drive import Load, check_answers, drive, take_turns
 from .engines import Meilisearch, OpenSearch, OpenSearchStarts
-from .systems import PlainSite, Product, Release, System
+from .systems import PlainSite, Product, System
 
-COLD_SECONDS, SELECTIONS, CROWD = 10, 0.05, 64
+COLD_SECONDS, SELECTIONS, EDITS = 10, 0.05, 100
 Figures = dict[str, Any]
 
 
@@ -35,55 +35,59 @@ def prepare(
         if beside:
             stack.enter_context(beside.running())
     stack.enter_context(system.running())
-    figures |= {f"cold_{key}": value for key, value in drive(load, COLD_SECONDS, seed=0).items()}
+    figures |= {f"cold_{key}": value for key, value in drive(load, COLD_SECONDS).items()}
     figures |= check_answers(system, load.catalogue)
     print(json.dumps(figures), file=sys.stderr)
-    drive(load, warm_up, seed=1)
+    drive(load, warm_up)
     return figures
 
 
 def measure(folder: Path, stack: ExitStack, options: argparse.Namespace) -> Figures:
-    catalogue = Catalogue(options.titles)
-    ours, uncached = (Product(folder / name, options.peers) for name in ("ours", "uncached"))
+    catalogue, warm_up = Catalogue(options.titles), options.warm_up
+    ours, redis_only = (Product(folder / name, options.peers) for name in ("ours", "redis"))
     plain = PlainSite(folder / "plain", options.peers)
-    uncached.settings = {**ours.settings, "AUTOCOMPLETE_ANSWER_CACHE": "0"}
+    redis_only.settings = {**ours.settings, "AUTOCOMPLETE_LOCAL_INDEX": "false"}
+    redis_only.settings["AUTOCOMPLETE_MATCH"] = "start"
     plain.settings = dict(ours.settings)
-    started = {ours.name: prepare(stack, Load(ours, catalogue), options.warm_up, uncached)}
+    started = {ours.name: prepare(stack, Load(ours, catalogue), warm_up // 4, redis_only)}
     ours.check_ids(catalogue)
-    redis_bytes = ours.redis_bytes() / options.titles
+    sizes = {
+        "redis": ours.redis_bytes() / options.titles,
+        "local": ours.local_bytes() / options.titles,
+    }
     stack.enter_context(plain.running())
-    drive(Load(plain, catalogue), options.warm_up, seed=1)
+    drive(Load(plain, catalogue), warm_up // 4)
     loads = {
         report.MIXED: Load(ours, catalogue, SELECTIONS),
         report.READ_ONLY: Load(ours, catalogue),
-        "with the answer cache off": Load(uncached, catalogue),
         report.PLAIN: Load(plain, catalogue),
+        "from Redis alone, starts only": Load(redis_only, catalogue),
     }
-    for engine in (Meilisearch, OpenSearch, OpenSearchStarts):
-        loads[engine.name] = Load(engine(folder / engine.__name__, options.peers), catalogue)
-        started[engine.name] = prepare(stack, loads[engine.name], options.warm_up)
-    figures = {"started": started, "loads": take_turns(loads, options.seconds)}
+    suggester = OpenSearch(folder / "suggester", options.peers)
+    others = (one(folder / one.__name__, options.peers) for one in (OpenSearchStarts, Meilisearch))
+    for system in (suggester, *others):
+        loads[system.name] = Load(system, catalogue)
+        started[system.name] = prepare(stack, loads[system.name], warm_up)
+    figures = {"started": started, "bytes": sizes, "loads": take_turns(loads, options.seconds)}
 
-    pickers: dict[str, Product] = {ours.name: ours}
-    if options.release:
-        pickers[report.RELEASE] = release = Release(folder / "release", options.release)
-        stack.enter_context(release.running())
-        started[report.RELEASE] = release.load(catalogue)
-    picks = {name: Load(system, catalogue, 1, CROWD) for name, system in pickers.items()}
-    for system in pickers.values():
-        system.check_ids(catalogue)
-        system.most_per_second = 10_000
-    return {**figures, "redis_bytes": redis_bytes, "picks": take_turns(picks, options.seconds)}
+    # These come last, as they leave OpenSearch more segments, and us more packs.
+    suggester.show_updates()
+    drive(updating := Load(suggester, catalogue, SELECTIONS), warm_up // 2)
+    writes = {
+        report.UPDATING: updating,
+        **{name: loads[name] for name in (report.MIXED, report.READ_ONLY)},
+    }
+    writes[report.EDITED] = Load(ours, catalogue, edits=EDITS)
+    return {**figures, "writes": take_turns(writes, options.seconds)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.peers", description=__doc__)
     add = parser.add_argument
     add("peers", type=lambda path: Path(path).resolve(), help="the peers' folder")
-    add("--release", type=lambda path: Path(path).resolve(), help="a checkout to compare with")
     add("--titles", type=int, default=1_000_000, help="default: %(default)s")
-    add("--warm-up", type=int, default=50, help="seconds; default: %(default)s")
-    add("--seconds", type=int, default=6, help="of each turn; default: %(default)s")
+    add("--warm-up", type=int, default=40, help="seconds; default: %(default)s")
+    add("--seconds", type=int, default=5, help="of each turn; default: %(default)s")
     add("--chart", type=Path, help="write an SVG chart to this file")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="peers-") as folder, ExitStack() as stack:

@@ -1,4 +1,4 @@
-"""Print how many batches a second so many processes can number, under the one row's lock."""
+"""Print how many commits a second so many processes can stamp, under the one row's lock."""
 
 import os
 import sys
@@ -17,13 +17,14 @@ def stamp_between(start: float) -> int:
     from autocomplete_app.models import Change
     from autocomplete_app.sync import log
 
-    insert = f"INSERT INTO {Change._meta.db_table} (title_id, picked, anchors) VALUES (1, true, '')"
+    insert = f"INSERT INTO {Change._meta.db_table} (title_id, picked) VALUES (1, true)"
     count = 0
     with connection.cursor() as cursor:
         time.sleep(max(0, start - time.time()))
         while time.time() < start + SECONDS:
             cursor.execute(insert)
-            count += log.stamp() is not None
+            log.stamp()
+            count += 1
     return count
 
 

@@ -12,8 +12,6 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from autocomplete_app.text.folding import fold
-
 from .catalogue import Catalogue
 from .drive import Load, drive
 from .proxy import Proxy
@@ -26,7 +24,6 @@ PARTS = {
     "Worker": ("autocomplete_worker",),
     "nginx": ("nginx",),
 }
-PEAK_PER_SECOND = 48_000
 
 
 def microseconds() -> Counter[str]:
@@ -45,20 +42,10 @@ def microseconds() -> Counter[str]:
 
 def report(name: str, product: Product, catalogue: Catalogue, selections: float) -> None:
     before = microseconds()
-    run = drive(Load(product, catalogue, selections), 10, seed=2)
+    run = drive(Load(product, catalogue, selections), 10)
     spent = microseconds() - before
     costs = " | ".join(f"{spent[part] / run['requests']:,.0f}" for part in PARTS)
     print(f"| {name} | {costs} | {run['rate']:,.0f} |", flush=True)
-
-
-def report_stream(catalogue: Catalogue) -> None:
-    """What a shared cache could save at the peak, and what one partition must bear."""
-    typed = [text for _, text in catalogue.keystrokes(10 * PEAK_PER_SECOND, seed=3)]
-    for seconds in (1, 10):
-        some = typed[: seconds * PEAK_PER_SECOND]
-        print(f"Repeats within {seconds} s: {1 - len(set(some)) / len(some):.0%}")
-    [(first, count)] = Counter(fold(text)[:1] for text in typed).most_common(1)
-    print(f"Keystrokes that begin with {first!r}: {count / len(typed):.1%}")
 
 
 def main() -> None:
@@ -74,24 +61,15 @@ def main() -> None:
         print(f"| Microseconds | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
         with product.running():
             product.load(catalogue)
-            drive(Load(product, catalogue), 40, seed=1)
+            drive(Load(product, catalogue), 10)
             product.check_ids(catalogue)
             report("A suggestion", product, catalogue, 0)
+            with (proxy := Proxy(Path(folder) / "proxy", product)).running():
+                report("and through nginx", proxy, catalogue, 0)
             report("A selection", product, catalogue, 1)
-        product.settings["AUTOCOMPLETE_ANSWER_CACHE"] = "0"
-        with product.running():
-            report("A suggestion, answer cache off", product, catalogue, 0)
-            for name, proxy in {
-                "through nginx": Proxy(Path(folder) / "a", product, cache=False),
-                "through its cache": Proxy(Path(folder) / "b", product, cache=True),
-                "a hit in its cache": Proxy(Path(folder) / "c", product, cache=True, asks="sa"),
-            }.items():
-                with proxy.running():
-                    report(name, proxy, catalogue, 0)
         for processes in (1, 4, 30):
             found = product.run("benchmarks.peers.batches", processes)
-            print(f"Processes: {processes}. Batches a second: {found:,.0f}")
-    report_stream(catalogue)
+            print(f"Processes: {processes}. Stamped commits a second: {found:,.0f}")
 
 
 if __name__ == "__main__":

@@ -112,6 +112,15 @@ class OpenSearch(System):
         ]
         return {"title": title, "suggest": inputs}
 
+    def selection(self, catalogue: Catalogue, title_id: int, typed: str) -> tuple[str, object]:
+        """It stores the title's new weight."""
+        title, popularity = catalogue.titles[title_id - 1], catalogue.popularity[title_id - 1]
+        return f"/titles/_doc/{title_id}", self.document(title, popularity + 1)
+
+    def show_updates(self) -> None:
+        """Within a second, as ours do. Its one merged segment is then no longer alone."""
+        self.ask("PUT", "/titles/_settings", {"refresh_interval": "1s"})
+
     def _bulk(self, body: bytes) -> bool:
         return bool(
             self.ask("POST", "/titles/_bulk?filter_path=errors", body, "x-ndjson")["errors"]

@@ -1,4 +1,4 @@
-"""nginx in front of the product, with or without a shared cache."""
+"""nginx in front of the product."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +10,6 @@ CONFIGURATION = """
 daemon off; pid nginx.pid; error_log stderr; events {{}}
 http {{
     access_log off;
-    proxy_cache_path cache keys_zone=suggestions:50m inactive=10s use_temp_path=off;
     upstream product {{ server 127.0.0.1:{upstream}; keepalive 32; }}
     server {{
         listen 127.0.0.1:{port};
@@ -19,9 +18,6 @@ http {{
             proxy_http_version 1.1;
             proxy_set_header Connection "";
             proxy_set_header Host $http_host;
-            proxy_cache {cache};
-            proxy_ignore_headers Cache-Control;
-            proxy_cache_valid 200 1s;
         }}
     }}
 }}
@@ -29,19 +25,13 @@ http {{
 
 
 class Proxy(Product):
-    name, most_per_second = "nginx", 150_000
+    name = "nginx"
 
-    def __init__(self, folder: Path, product: Product, *, cache: bool, asks: str = "") -> None:
-        """With `asks`, every request is for that text, and so nearly all are hits."""
+    def __init__(self, folder: Path, product: Product) -> None:
         super().__init__(folder, Path())
         folder.parent.chmod(0o755)  # Started by root, its workers run as nobody.
-        self.asks = asks
-        zone = "suggestions" if cache else "off"
-        text = CONFIGURATION.format(upstream=product.port, port=self.port, cache=zone)
+        text = CONFIGURATION.format(upstream=product.port, port=self.port)
         (folder / "nginx.conf").write_text(text)
 
     def command(self) -> tuple[Sequence[str | Path], dict[str, Any]]:
         return ["nginx", "-e", "stderr", "-p", self.folder, "-c", "nginx.conf"], {}
-
-    def path(self, typed: str) -> str:
-        return super().path(self.asks or typed)

@@ -8,7 +8,7 @@ from .systems import Product
 Figures = dict[str, Any]
 
 MIXED, READ_ONLY, PLAIN = "This project, 5% selections", "read-only", "in a plain Django site"
-RELEASE = "The other release"
+UPDATING, EDITED = "OpenSearch, 5% new weights", "read-only, beside 100 edits a second"
 
 
 def table(loads: Figures) -> str:
@@ -19,31 +19,32 @@ def table(loads: Figures) -> str:
 
 
 def tables(figures: Figures) -> str:
-    loads, started, picks = figures["loads"], figures["started"], figures["picks"]
+    loads, started, writes = figures["loads"], figures["started"], figures["writes"]
     mixed, read, peer = loads[MIXED], loads[READ_ONLY], loads[OpenSearch.name]
     ours = started[Product.name]
     ratios = {
-        "Requests/s with selections, OpenSearch": mixed["rate"] / peer["rate"],
-        "Requests/s with selections, read-only": mixed["rate"] / read["rate"],
-        "p99 with selections, OpenSearch": mixed["p99_ms"] / peer["p99_ms"],
+        "Requests/s with selections, OpenSearch without": mixed["rate"] / peer["rate"],
+        "The same, OpenSearch with new weights": writes[MIXED]["rate"] / writes[UPDATING]["rate"],
         "Requests/s read-only, OpenSearch": read["rate"] / peer["rate"],
-        "Requests/s in a plain site, `serve`": loads[PLAIN]["rate"] / read["rate"],
+        "p99 with selections, OpenSearch without": mixed["p99_ms"] / peer["p99_ms"],
+        "Requests/s beside edits, without": writes[EDITED]["rate"] / writes[READ_ONLY]["rate"],
         "Seconds to load, Meilisearch": ours["seconds"] / started[Meilisearch.name]["seconds"],
     }
-    if RELEASE in picks:
-        ratios["Selections/s, the other release"] = (
-            picks[Product.name]["rate"] / picks[RELEASE]["rate"]
-        )
     starts = ["| System | Seconds to load | Requests/s, cold | p99, ms |", "|---|--:|--:|--:|"]
     for name, run in started.items():
-        cold = f"{run['cold_rate']:,.0f} | {run['cold_p99_ms']:.1f}" if "cold_rate" in run else "|"
+        cold = f"{run['cold_rate']:,.0f} | {run['cold_p99_ms']:.1f}"
         starts.append(f"| {name} | {run['seconds']:.0f} | {cold} |")
     compared = ["| Measure, against | Ratio |", "|---|--:|"]
     compared += [f"| {name} | {ratio:.2f} |" for name, ratio in ratios.items()]
-    memory = f"Redis bytes a title: {figures['redis_bytes']:.0f}"
-    peak = f"The import's peak: {ours['peak_mb']:.0f} MB"
-    alone = f"Selections alone:\n\n{table(picks)}"
-    return "\n\n".join([table(loads), "\n".join(starts), alone, "\n".join(compared), memory, peak])
+    memory = "Bytes a title: {local:.0f} in the local index, {redis:.0f} in Redis".format(
+        **figures["bytes"]
+    )
+    command = "The import took {command_seconds:.0f} s, and {peak_mb:.0f} MB at its peak".format(
+        **ours
+    )
+    return "\n\n".join(
+        [table(loads), table(writes), "\n".join(starts), "\n".join(compared), memory, command]
+    )
 
 
 def chart(loads: Figures) -> str:

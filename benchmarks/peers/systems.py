@@ -2,12 +2,15 @@
 
 import json
 import os
+import random
 import socket
 import subprocess
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
@@ -19,6 +22,8 @@ from project.children import Child, python, python_environment
 from project.folder import socket_path
 
 from .catalogue import Catalogue
+
+EDITS_PER_REQUEST = 20
 
 
 def free_port() -> int:
@@ -34,7 +39,8 @@ class System(ABC):
 
     def __init__(self, folder: Path, programs: Path) -> None:
         self.folder, self.programs, self.port = folder, programs, free_port()
-        folder.mkdir()
+        self.headers: dict[str, str] = {}
+        folder.mkdir(exist_ok=True)
 
     @abstractmethod
     def command(self) -> tuple[Sequence[str | Path], dict[str, Any]]:
@@ -49,6 +55,16 @@ class System(ABC):
 
     @abstractmethod
     def titles(self, reply: Any) -> list[str]: ...
+
+    def selection(self, catalogue: Catalogue, title_id: int, typed: str) -> tuple[str, object]:
+        """The path and the body of a POST that stores a pick."""
+        return "/api/v1/selections/", {"id": title_id, "query": typed}
+
+    def editing(
+        self, catalogue: Catalogue, per_second: int, seed: int
+    ) -> AbstractContextManager[None]:
+        """While it lasts, so many titles a second are edited."""
+        return nullcontext()
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -72,7 +88,12 @@ class System(ABC):
     def ask(self, method: str, path: str, body: object = None, kind: str = "json") -> Any:
         connection = HTTPConnection("127.0.0.1", self.port, timeout=900)
         data = body if body is None or isinstance(body, bytes) else json.dumps(body)
-        connection.request(method, path, data, {"Content-Type": f"application/{kind}"})
+        connection.request(
+            method,
+            path,
+            data,
+            self.headers | {"Content-Type": f"application/{kind}"} if data else {},
+        )
         with connection.getresponse() as response:
             text = response.read()
         connection.close()
@@ -82,7 +103,7 @@ class System(ABC):
 
 
 class Product(System):
-    name, health, most_per_second = "This project", "/health/", 40_000
+    name, health, most_per_second = "This project", "/health/", 30_000
 
     def __init__(self, folder: Path, programs: Path) -> None:
         super().__init__(folder, programs)
@@ -97,9 +118,45 @@ class Product(System):
 
     def load(self, catalogue: Catalogue) -> dict[str, float]:
         catalogue.write_csv(file := self.folder / "titles.csv")
-        began = time.perf_counter()
-        peak = self.run("benchmarks.peers.peak", "autocomplete_import", file)
-        return {"seconds": time.perf_counter() - began, **peak}
+        began, path = time.perf_counter(), self.path(catalogue.keystrokes(1, seed=0)[0][1])
+        with ThreadPoolExecutor(1) as thread:
+            command = thread.submit(self.run, "benchmarks.peers.peak", "autocomplete_import", file)
+            while (reply := self.ask("GET", path)).get("limited") or not reply["suggestions"]:
+                time.sleep(0.25)
+            whole = time.perf_counter() - began
+            peak = command.result()
+        return {"seconds": whole, "command_seconds": time.perf_counter() - began, **peak}
+
+    @contextmanager
+    def editing(self, catalogue: Catalogue, per_second: int, seed: int) -> Iterator[None]:
+        """A feed gives some of its 20,000 titles other names, through the token API."""
+        if per_second and not self.headers:
+            create = "User.objects.create_superuser('feed')"
+            self.output("project", "shell", "-c", create)
+            token = self.output("project", "autocomplete_token", "feed")
+            self.headers = {"Authorization": f"Bearer {token}"}
+        stop, draw = threading.Event(), random.Random(seed)
+
+        def feed() -> None:
+            due = time.monotonic()
+            while per_second and not stop.wait(max(0, due - time.monotonic())):
+                keys = draw.sample(range(20_000), EDITS_PER_REQUEST)
+                rows = [{"key": str(key), "title": draw.choice(catalogue.titles)} for key in keys]
+                self.ask("POST", "/api/v1/titles/bulk/", rows)
+                due += EDITS_PER_REQUEST / per_second
+            if per_second and time.monotonic() - due > 1:
+                raise SystemExit("The feed has fallen behind its rate.")
+
+        with ThreadPoolExecutor(1) as thread:
+            feeding = thread.submit(feed)
+            try:
+                yield
+            finally:
+                stop.set()
+            feeding.result()
+
+    def local_bytes(self) -> int:
+        return sum(file.stat().st_size for file in self.folder.glob("autocomplete-index-*/pack"))
 
     def check_ids(self, catalogue: Catalogue) -> None:
         """Or selections would pick other titles than the ones that were typed."""
@@ -113,8 +170,13 @@ class Product(System):
 
     def run(self, module: str, *arguments: object) -> Any:
         """Run a module on the same data. It prints JSON as its last line."""
+        return json.loads(self.output(module, *arguments))
+
+    def output(self, module: str, *arguments: object) -> str:
         command, options = self.module(module, *arguments)
-        return json.loads(subprocess.check_output(command, **options).splitlines()[-1])
+        return (
+            str(subprocess.check_output(command, text=True, **options)).strip().rpartition("\n")[2]
+        )
 
     def path(self, typed: str) -> str:
         return f"/api/v1/suggestions/?q={quote(typed, safe='')}"
@@ -131,11 +193,3 @@ class PlainSite(Product):
         application = ["django.core.wsgi:get_wsgi_application", "--factory", "--interface=wsgi"]
         size = [f"--workers={os.cpu_count()}", "--blocking-threads=4", "--backpressure=4096"]
         return self.module("granian", *application, *size, f"--port={self.port}")
-
-
-class Release(Product):
-    """Another version of the product, from a checkout in which `make setup` has run."""
-
-    def module(self, name: str, *arguments: object) -> tuple[list[str], dict[str, Any]]:
-        command = [str(self.programs / ".venv/bin/python"), *python(name, *arguments)[1:]]
-        return command, {"env": os.environ | self.settings | {"PYTHONPATH": str(self.programs)}}

@@ -12,7 +12,7 @@ from .catalogue import Catalogue
 from .drive import Load, drive, take_turns
 from .systems import Product
 
-WARM_UP_SECONDS = 30
+WARM_UP_SECONDS = 10
 
 
 class Tenants(Catalogue):
@@ -45,16 +45,15 @@ def main() -> None:
         for count in (1, 1000):
             catalogue = copy(titles)
             catalogue.collections = count
-            cached, uncached = (Shops(Path(folder, f"{count}{name}"), Path()) for name in "ab")
-            uncached.settings = {**cached.settings, "AUTOCOMPLETE_ANSWER_CACHE": "0"}
-            stack.enter_context(cached.running())
-            seconds = cached.load(catalogue)["seconds"]
-            stack.enter_context(uncached.running())
-            size = cached.redis_bytes() / options.titles
-            print(f"In {count}: loaded in {seconds:.0f} s, {size:.0f} Redis bytes a title")
-            loads[f"In {count}"] = Load(cached, catalogue)
-            loads[f"In {count}, answer cache off"] = Load(uncached, catalogue)
-            drive(Load(cached, catalogue), WARM_UP_SECONDS, seed=1)
+            shops = Shops(Path(folder, str(count)), Path())
+            stack.enter_context(shops.running())
+            seconds = shops.load(catalogue)["seconds"]
+            local, redis = (n / options.titles for n in (shops.local_bytes(), shops.redis_bytes()))
+            print(
+                f"In {count}: {seconds:.0f} s; bytes a title: {local:.0f} local, {redis:.0f} Redis"
+            )
+            loads[f"In {count}"] = Load(shops, catalogue)
+            drive(loads[f"In {count}"], WARM_UP_SECONDS)
         print(report.table(take_turns(loads, options.seconds)))
 
 

@@ -105,7 +105,8 @@ def test_a_locked_database_gives_503_and_the_retry_counts(post, dune, path):
         with connection.cursor() as ours, other.cursor() as theirs:
             ours.execute("PRAGMA busy_timeout = 20" if sqlite else "SET lock_timeout = 20")
             theirs.execute("BEGIN")
-            theirs.execute(f"UPDATE {Title._meta.db_table} SET popularity = 1")
+            table = Title._meta.db_table
+            theirs.execute(f"UPDATE {table} SET popularity = 1" if sqlite else f"LOCK {table}")
         assert post(path, body).status_code == 503
     finally:
         other.close()

@@ -1,8 +1,8 @@
-"""The index against brute force, through any history of changes."""
+"""Both indexes against brute force, through any history of changes."""
 
 import os
+from datetime import timedelta
 
-from autocomplete_app.search.cache import AnswerCache
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -13,11 +13,15 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from autocomplete_app import learning, sync
+from autocomplete_app import clock, learning, sync
 from autocomplete_app.engine import engine
+from autocomplete_app.index.records import TitleFilter
+from autocomplete_app.index.redis.reader import RedisReader
+from autocomplete_app.learning import fading
 from autocomplete_app.models import Collection, Title
-from autocomplete_app.search.answers import FROM_SQL
-from autocomplete_app.search.hits import PARTIAL, TYPO, WORDS
+from autocomplete_app.search.answers import Question, search
+from autocomplete_app.search.hits import PARTIAL, PHRASE, TYPO, WORDS
+from autocomplete_app.search.pairs import LearnedPairs
 
 from . import brute_force as brute
 
@@ -50,7 +54,7 @@ def check(titles, typed, limit, category, match, collection="", tags=()):
         if all({*some.split("|")} & {*title.tags.split("|")} for some in tags)
     ]
     answer = engine.answer(typed, limit, category, match, collection=collection, tags=tags)
-    assert answer.position != FROM_SQL
+    assert not answer.limited
     by_id = {title.pk: title for title in titles}
     got = [by_id[hit.record.id] for hit in answer.hits]
     assert [hit.record.title for hit in answer.hits] == [title.title for title in got]
@@ -65,10 +69,6 @@ def check(titles, typed, limit, category, match, collection="", tags=()):
         expected = [title for title in expected if title in exact or title in others]
     expected = expected[:limit]
     question = (typed, limit, category, match, collection, tags)
-    if tags:  # Titles that weigh the same may come in any order.
-        weigh = brute.phrase_weights(titles, typed, [0] if plain else [0, 1, 2]).get
-        assert [*map(weigh, got[: len(expected)])] == [*map(weigh, expected)], question
-        expected = got[: len(expected)]
     assert got[: len(expected)] == expected, question
     rest, steps = got[len(expected) :], {hit.step for hit in answer.hits[len(expected) :]}
     unlisted = [title for title in titles if title not in expected]
@@ -98,17 +98,16 @@ def check_closest(titles, typed, got, limit):
                 assert weights[title] >= weights[later], typed
 
 
-def check_vocabulary(titles):
-    """A collection's words of three letters are on two shelves, and no other word is on any."""
-    words = {(t.collection, text.split()[0]) for t in titles for _, text in brute.keys(t)}
-    words = {(f"n{name}:" if name else "", word) for name, word in words if len(word) >= 3}
-    shelved = []
-    for partition in engine.snapshot().partitions:
-        shelves = dict(partition.command("HGETALL", partition.keys.words)).values()
-        shelved += [
-            word for shelf in shelves if shelf[:1] == b" " for word in shelf.decode().split()
-        ]
-    assert sorted(shelved) == sorted(text for home, word in words for text in (word, home + word))
+def check_redis(typed, limit, match, collection=""):
+    """Redis's own list has the same phrases, and says so where the rest may be missing."""
+    question = Question(typed, limit, TitleFilter(collection), match)
+    snapshot = engine.refresh()
+    whole = engine.search(question, snapshot)
+    reader = RedisReader(snapshot.partitions, snapshot.batch, question.among)
+    answer = search(question, reader, snapshot, LearnedPairs())
+    phrases = [(hit.record, hit.score) for hit in whole.hits if hit.step == PHRASE]
+    assert [(hit.record, hit.score) for hit in answer.hits] == phrases, question
+    assert answer.limited == (match == "words" and bool(typed) and len(phrases) < limit), question
 
 
 class History(RuleBasedStateMachine):
@@ -118,7 +117,6 @@ class History(RuleBasedStateMachine):
         Collection.objects.ensure(["c"])
         Title.objects.bulk_create(Title(**row) for row in rows)
         sync.catch_up()
-        self.cache = AnswerCache(100)
         self.compare()
 
     def some(self, number):
@@ -126,7 +124,6 @@ class History(RuleBasedStateMachine):
         return titles[number % titles.count()]
 
     def compare(self):
-        self.cache.follow(engine.refresh())
         titles = list(Title.objects.live())
         asked = [(typed, 2, "", "words") for typed in QUERIES + ANY_ORDER + TYPOS]
         asked += [(typed, 3, "", "words") for typed in WORD_TOO_MANY]
@@ -138,14 +135,12 @@ class History(RuleBasedStateMachine):
         asked += [(typed, 2, "x", "words", "c", ("a",)) for typed in QUERIES[:2]]
         asked += [(typed, 2, "", "words", "", ("a",)) for typed in QUERIES[::2] + TYPOS[:2]]
         asked += [(typed, 3, "", "words", "", ("a", "b|c")) for typed in ["", "a", *WORD_TOO_MANY]]
-        check_vocabulary(titles)
+        asked += [(typed, 3, "y", "words", "", ("a|b", "b|c")) for typed in ANY_ORDER[:3]]
         for question in asked:
-            answer = check(titles, *question)
-            records = repr([hit.record for hit in answer.hits]).encode()
-            if (cached := self.cache.get(question)) is None:
-                self.cache.put(question, records, answer, question[1])
-            else:
-                assert cached == records, question
+            check(titles, *question)
+        for typed in QUERIES:
+            check_redis(typed, 2, "words")
+            check_redis(typed, 5, "start", "c" * (len(typed) % 2))
 
     @rule(row=fields)
     def add(self, row):
@@ -194,12 +189,24 @@ class History(RuleBasedStateMachine):
         sync.rebuild()
         self.compare()
 
+    @rule()
+    def restart(self):
+        """It opens the pack's file and the saved changes, and follows the log from there."""
+        engine.close()
+        self.compare()
+
+    @rule(days=st.integers(1, 20))
+    def fade(self, days):
+        picked = Title.objects.filter(faded_on__isnull=False).values_list("pk", flat=True)
+        fading.fade_titles(list(picked), clock.today() + timedelta(days), wait=True)
+        self.compare()
+
     def teardown(self):
         assert sync.check() == []
 
 
 def run_oracle(examples=8, steps=20, seed_value=1):
-    """Needs the fixtures `app` and, to be searching, `tiny_lists`.
+    """Needs the fixtures `app` and, to be searching, `tiny_lists` and `tiny_packs`.
 
     To explore other histories, set ORACLE_SEED, and ORACLE_EXAMPLES for more of them.
     """

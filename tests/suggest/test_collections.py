@@ -8,7 +8,6 @@ from django.core.exceptions import ValidationError
 
 from autocomplete_app import learning, public, sync
 from autocomplete_app.engine import engine
-from autocomplete_app.index.redis import words
 from autocomplete_app.learning import review
 from autocomplete_app.models import (
     BlockRule,
@@ -194,11 +193,9 @@ def test_a_tag_is_never_searched(shown):
     assert shown("clearance") == []
 
 
-def test_a_rare_tag_is_exact_under_a_word_past_the_bound(shown, monkeypatch):
-    for name, value in {"FEW": 2, "PAGE": 4, "FIRST": 2, "DEEP": 5, "BOUND": 20}.items():
-        monkeypatch.setattr(words, name, value)
+def test_a_rare_tag_is_exact_under_a_crowded_word(shown):
     Title.objects.bulk_create(
-        Title(title=f"Red Mug {n}", popularity=n, tags="rare" * (n < 2) + "|all") for n in range(60)
+        Title(title=f"Red Mug {n}", popularity=n, tags="rare" * (n < 2) + "|all") for n in range(600)
     )
     for typed in ("", "red", "mug red", "mgu red", "mug qqq"):
         assert shown(typed, tag=["rare", "all"]) == ["Red Mug 1", "Red Mug 0"], typed

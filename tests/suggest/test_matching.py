@@ -206,21 +206,6 @@ def test_the_longest_chinese_title_is_found_from_anywhere_in_it():
     assert sync.check() == []
 
 
-def test_the_worst_queries_do_bounded_work(redis_server):
-    def commands_for(typed):
-        redis_server.config_resetstat()
-        engine.suggest(typed)
-        return sum(stat["calls"] for stat in redis_server.info("commandstats").values())
-
-    letters = "abcdefghijklmnopqrst"
-    worst = [" ".join(letters), "aq9x" * 50, "a", "ab ba"]
-    costs = []
-    for size in (1000, 4000):
-        add(*(" ".join(letters[n // 20**p % 20] for p in range(3)) + " abc" for n in range(size)))
-        costs.append(max(map(commands_for, worst)))
-    assert max(costs) < 1500
-
-
 def test_the_results_page_reads_deeper_than_the_top_lists():
     add_scored({f"Item {n:03}": n % 7 for n in range(400)})
     expected = sorted(range(400), key=lambda n: (-(n % 7), n))[:100]

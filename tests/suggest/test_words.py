@@ -6,9 +6,7 @@ import pytest
 
 from autocomplete_app import sync
 from autocomplete_app.engine import engine
-from autocomplete_app.index.redis import words
 from autocomplete_app.models import BlockRule, Pin, Synonym, Title
-from autocomplete_app.search import matching
 from autocomplete_app.text.spelling import Speller
 from tests.index.brute_force import distance
 
@@ -34,9 +32,12 @@ def marked(typed):
     return [first.title[start:end] for start, end in first.highlight]
 
 
-@pytest.fixture(params=[1, 3], ids=["one partition", "three partitions"])
-def partitions(request, settings):
-    settings.AUTOCOMPLETE_PARTITIONS = request.param
+@pytest.fixture(params=[False, True], ids=["one pack", "two packs"])
+def packs(request, app):
+    """With two, the test's titles come after the first answer, and so go into a small pack."""
+    if request.param:
+        add("Zzyzx")
+        assert names("zzy") == ["Zzyzx"]
 
 
 # A title, and for each typed text the step that finds it and what is highlighted.
@@ -83,7 +84,7 @@ CASES = {
 }
 
 
-def test_each_kind_of_text_finds_its_title(partitions):
+def test_each_kind_of_text_finds_its_title(packs):
     Synonym.objects.bulk_create([Synonym(words="saint, st"), Synonym(words="doctor, dr")])
     add(*CASES)
     for title, cases in CASES.items():
@@ -116,7 +117,7 @@ def test_a_title_is_found_with_an_article_too_many():
     assert names("the anchor") == ["Anchor", "Raise the Anchor"]
 
 
-def test_detail_category_and_keywords_count_a_tenth(partitions):
+def test_detail_category_and_keywords_count_a_tenth(packs):
     add(("Dune", 9), detail="1984")
     add(("Dune", 1), detail="2021")
     add(("Mug", 50), keywords="MH-RED-00731|Otter Works", category="Kitchen")
@@ -131,7 +132,7 @@ def test_detail_category_and_keywords_count_a_tenth(partitions):
     assert names("00731", match="start") == []
 
 
-def test_a_misspelt_text_gives_what_the_right_one_does(partitions):
+def test_a_misspelt_text_gives_what_the_right_one_does(packs):
     add(*((f"Charger for Sunbeam {n}", n) for n in range(30)), ("Sunbeam Charger", 2))
     right = names("sunbeam charger")
     assert right[0] == "Sunbeam Charger"
@@ -161,14 +162,14 @@ def test_a_number_is_never_mended():
         assert [step for _, step in steps(typed)] == ["partial"], typed
 
 
-def test_new_words_are_mended_and_removed_ones_are_not(partitions):
+def test_new_words_are_mended_and_removed_ones_are_not(packs):
     add("Marmot", "Marble")
     assert names("marnot") == ["Marmot"]
     Title.objects.filter(title="Marmot").update(title="Marzipan")
     assert (names("marnot"), names("marsipam")) == ([], ["Marzipan"])
 
 
-def test_the_closest_titles_have_the_most_telling_words(partitions):
+def test_the_closest_titles_have_the_most_telling_words(packs):
     add(*((f"Movie Night {n}", 50 + n) for n in range(20)), ("Inkwell", 1), "Heart of Oak")
     assert steps("inkwell movie")[:2] == [("Inkwell", "partial"), ("Movie Night 19", "partial")]
     assert names("qqzx of vvkw") == names("inkwell movie", match="strict") == []
@@ -238,7 +239,7 @@ def test_a_blocked_keyword_is_no_way_in():
         assert names(typed) == ["Woollen Socks"], typed
 
 
-def test_crowded_words_give_the_true_best(partitions):
+def test_crowded_words_give_the_true_best(packs):
     """The titles with both words are the least popular of thousands with either."""
     add(*((f"{word} {n}", 100 + n) for word in ("Amber", "Zinc") for n in range(2500)))
     add(*((f"Zinc {n} Amber", n) for n in range(9)), category="both")
@@ -248,52 +249,18 @@ def test_crowded_words_give_the_true_best(partitions):
     assert names("amber zinc", category="both") == names("amber qqq zinc") == best
 
 
-def test_past_the_bound_the_best_titles_of_a_word_are_read(monkeypatch):
-    for name, value in {"FEW": 5, "PAGE": 10, "BOUND": 30, "DEEP": 25}.items():
-        monkeypatch.setattr(words, name, value)
-    add(*((f"{word} {n}", 100 + n) for word in ("Amber", "Zinc") for n in range(40)))
-    add(("Zinc and Amber", 117.5), ("Zinc or Amber", 1))
-    assert names("amber zinc") == ["Zinc and Amber"]
-
-
-def test_beside_a_phrase_match_the_bound_counts_titles_and_not_their_keys(partitions):
-    """Each word is in exactly 2,000 titles, and has several keys in each."""
+def test_beside_a_phrase_match_crowded_words_give_the_true_best(packs):
+    """Each word is in thousands of titles, and has several keys in each."""
     for word in ("Amber", "Zinc"):
-        add(*((f"{word} {n} {word}", 100 + n) for n in range(1998)), category=word)
+        add(*((f"{word} {n} {word}", 100 + n) for n in range(2100)), category=word)
     add(("Amber Zinc", 2), ("Zinc or Amber", 1))
-    sync.catch_up()
     assert names("amber zinc") == ["Amber Zinc", "Zinc or Amber"]
-    add(("Amber", 5), ("Zinc", 5))
-    assert names("amber zinc") == ["Amber Zinc"]
     assert names("or zinc amber") == ["Zinc or Amber"]
 
 
 def test_a_title_found_without_its_article_does_not_stand_for_one_with_every_word():
     add(("Titanic", 2), ("Titanic of the North", 1))
     assert names("the titanic") == ["Titanic", "Titanic of the North"]
-
-
-@pytest.mark.parametrize(
-    "fields",
-    [
-        {"title": "Amber Zinc"},
-        {"title": "Old Amber Zinc"},
-        {"title": "Ambers Zinc"},
-        {"title": "Brass", "aliases": "Amber Zinc"},
-    ],
-)
-def test_a_phrase_match_that_arrives_during_a_lookup_leads_the_words(
-    monkeypatch, partitions, fields
-):
-    add(("Zinc or Amber", 9), ("Amber Zither", 5))
-
-    def after_an_edit(*arguments):
-        Title.objects.filter(title="Amber Zither").delete()
-        Title.objects.get_or_create(**fields)
-        return words.with_every_word(*arguments)
-
-    monkeypatch.setattr(matching, "with_every_word", after_an_edit)
-    assert steps("amber zi") == [(fields["title"], "phrase"), ("Zinc or Amber", "words")]
 
 
 @pytest.mark.parametrize("typos", [1, 2])

@@ -7,21 +7,27 @@ from django.db.models import F, Value
 from django.db.models.functions import Concat
 
 from autocomplete_app import sync
-from autocomplete_app.engine import engine
+from autocomplete_app.engine import engine, snapshots
+from autocomplete_app.index.records import TitleFilter
 from autocomplete_app.index.redis import connection as redis
 from autocomplete_app.index.redis import scripts
+from autocomplete_app.index.redis.entries import pack_id
+from autocomplete_app.index.redis.reader import RedisReader
 from autocomplete_app.learning import record_selection
 from autocomplete_app.models import Change, State, Title
-from autocomplete_app.search.answers import FROM_SQL
 from autocomplete_app.sync import log, upkeep
+from autocomplete_app.text.keys import PHRASE_KINDS
 
 pytestmark = pytest.mark.usefixtures("app")
 
 
 def indexed(typed=""):
-    answer = engine.answer(typed, 20)
-    assert answer.position != FROM_SQL
-    return [hit.record.title for hit in answer.hits]
+    """What Redis has. The local index must have the same."""
+    snapshot = engine.refresh()
+    reader = RedisReader(snapshot.partitions, snapshot.batch, TitleFilter())
+    titles = [match.record.title for match in reader.best([typed], PHRASE_KINDS, 20)]
+    assert [row.title for row in engine.suggest(typed, limit=20, match="strict")] == titles
+    return titles
 
 
 def test_saves_and_deletes_show_with_no_worker():
@@ -60,21 +66,14 @@ def test_a_rolled_back_change_never_reaches_redis():
     assert indexed() == ["Kept"]
 
 
-@pytest.mark.parametrize(
-    ("typed", "round_trips"), [("gr", 1), ("granite pe", 1), ("peak gran", 2), ("garnite", 3)]
-)
-def test_a_keystroke_takes_few_round_trips_and_no_sql(
-    django_assert_num_queries, monkeypatch, typed, round_trips
-):
+@pytest.mark.parametrize("typed", ["gr", "granite pe", "peak gran", "garnite"])
+def test_a_keystroke_asks_neither_store(django_assert_num_queries, monkeypatch, typed):
     Title.objects.bulk_create(Title(title=f"Granite Peak {n}") for n in range(100))
-    indexed(typed)
-    sent, execute = [], redis.execute
-    monkeypatch.setattr(
-        redis, "execute", lambda *given, **named: sent.append(1) or execute(*given, **named)
-    )
+    monkeypatch.setattr(snapshots, "MAX_AGE_SECONDS", 600)
+    engine.suggest(typed)
+    monkeypatch.setattr(redis, "run", lambda *_, **__: pytest.fail("A keystroke asked Redis."))
     with django_assert_num_queries(0):
-        assert len(indexed(typed)) == 20
-    assert len(sent) == round_trips
+        assert len(engine.suggest(typed, limit=20)) == 20
 
 
 def test_removals_go_to_redis_a_few_at_a_time(monkeypatch):
@@ -88,7 +87,7 @@ def test_removals_go_to_redis_a_few_at_a_time(monkeypatch):
 
     monkeypatch.setattr(scripts, "run", counting)
     Title.objects.all().delete()
-    assert (sum(sizes), max(sizes), indexed("case")) == (20, 2, [])
+    assert (sum(sizes), max(sizes), indexed("case")) == (20, 4, [])
 
 
 @pytest.mark.parametrize(("others", "is_rebuilt"), [(0, True), (1300, False)])
@@ -116,33 +115,28 @@ def test_many_edits_are_applied_where_a_rebuild_does_not_fit(monkeypatch):
 def test_a_new_edit_does_not_wait_for_a_backlog(monkeypatch):
     Title.objects.create(title="First")
     with monkeypatch.context() as patch:
-        patch.setattr(sync, "after_commit", lambda count: None)
-        Title.objects.bulk_create(Title(title=f"Backlog {n}") for n in range(3 * log.BATCH_SIZE))
+        patch.setattr(sync, "after_commit", lambda *_, **__: None)
+        Title.objects.bulk_create(Title(title=f"Backlog {n}") for n in range(9 * log.BATCH_SIZE))
     Title.objects.create(title="Urgent")
-    assert indexed("urg") == ["Urgent"]
+    assert [row.title for row in engine.suggest("urg")] == ["Urgent"]
     assert sync.status().backlog > log.BATCH_SIZE
     call_command("autocomplete_worker", "--once")
     assert sync.status().backlog == 0
     assert sync.check() == []
 
 
-@pytest.mark.parametrize("is_replayed", [False, True])
 @pytest.mark.parametrize("batch_size", [1, 200])
-def test_a_pick_may_overtake_its_titles_edit_or_share_its_batch(
-    monkeypatch, batch_size, is_replayed
-):
-    """The newest rows are stamped first, and a pick sends only a score."""
+def test_a_pick_may_follow_its_titles_edit_or_share_its_batch(monkeypatch, batch_size):
+    """A pick sends only a score."""
     Title.objects.create(title="Case rival", popularity=1)
     old, gone = (Title.objects.create(title=f"Case {word}") for word in ("old", "gone"))
-    monkeypatch.setattr(sync, "after_commit", lambda count: None)
+    monkeypatch.setattr(sync, "after_commit", lambda *_, **__: None)
     monkeypatch.setattr(log, "BATCH_SIZE", batch_size)
     Title.objects.filter(pk=old.pk).update(title="Case renamed")
     new = Title.objects.create(title="Case new")
     for title in (old, old, old, new, new, gone):
         record_selection(title.pk)
     gone.delete()
-    while is_replayed and log.stamp():
-        pass
     sync.catch_up()
     assert indexed("case") == ["Case renamed", "Case new", "Case rival"]
     assert (indexed("old"), sync.check()) == ([], [])
@@ -152,13 +146,16 @@ def test_a_pick_may_overtake_its_titles_edit_or_share_its_batch(
 def test_a_pick_does_not_give_an_old_record_the_score_of_a_waiting_edit(monkeypatch, edit):
     Title.objects.create(title="Case rival", popularity=5)
     old = Title.objects.create(title="Case old", popularity=9)
-    monkeypatch.setattr(sync, "after_commit", lambda count: None)
+    monkeypatch.setattr(sync, "after_commit", lambda *_, **__: None)
     monkeypatch.setattr(log, "BATCH_SIZE", 1)
-    Title.objects.filter(pk=old.pk).update(popularity=0, **edit)
     record_selection(old.pk)
-    upkeep.after_commit(1)
+    log.stamp()
+    Title.objects.filter(pk=old.pk).update(popularity=0, **edit)
+    upkeep._send()
     assert Change.objects.filter(batch=None, picked=False).exists()
-    assert indexed("case") == ["Case old", "Case rival"]
+    [partition] = engine.refresh().partitions
+    assert float(partition.command("ZSCORE", partition.keys.popularity, pack_id(old.pk))) == 9
+    assert "Case old" not in [row.title for row in engine.suggest("case", limit=1)]
     sync.catch_up()
     assert (indexed("case")[0], sync.check()) == ("Case rival", [])
 
@@ -171,7 +168,8 @@ def test_an_index_is_dropped_only_if_it_is_ahead_of_sql():
     assert indexed() == ["First", "Second"]
     State.objects.update(batch=batch)
     sync.drop_if_ahead()
-    assert engine.answer("", 5).position == FROM_SQL
+    with pytest.raises(redis.IndexLost):
+        indexed()
 
 
 def test_old_batches_are_forgotten(monkeypatch):
@@ -181,6 +179,9 @@ def test_old_batches_are_forgotten(monkeypatch):
     assert sync.changed_since(batch)[1] == {second.pk}
     assert sync.changed_since(0)[1] == {first.pk, second.pk}
     monkeypatch.setattr(log, "KEEP_SECONDS", 0)
+    sync.trim()
+    assert sync.changed_since(batch)[1] == {second.pk}
+    monkeypatch.setattr(log, "KEEP_ROWS", 0)
     sync.trim()
     assert not Change.objects.exists()
     assert sync.changed_since(batch)[1] is None

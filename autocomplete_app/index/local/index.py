@@ -1,7 +1,7 @@
 """The local index: one large pack, and a few small ones for the titles edited since."""
 
 import threading
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,8 +16,8 @@ from .values import STRUCK
 
 Result = TypeVar("Result")
 
-# Top lists are kept for prefixes of up to so many bytes.
-TOP_BYTES = 16
+# Top lists are kept for prefixes of up to so many bytes, with at least so many keys.
+TOP_BYTES, TOP_KEYS = 16, 24
 # A change to more titles than this drops all top lists, without a look at each.
 MANY_TITLES = 1000
 # New edits are packed together with each small pack that has fewer titles than this, or than so
@@ -27,12 +27,18 @@ SMALL_PACK, GROWTH = 300, 8
 
 class TopList(NamedTuple):
     matches: Sequence[Match]
-    # What they sort by, across prefixes and packs.
-    ranks: Sequence[Any]
-    # A title that weighs less cannot enter it.
-    floor: float
-    # About how many bytes it takes.
-    size: int
+    # Of the keys that they were found by.
+    values: Sequence[int]
+    limit: int
+
+    def may_change(self, title_id: int, weight: float) -> bool:
+        """Whether a title is in it, or could enter it with this weight."""
+        if len(self.matches) < self.limit:
+            return True
+        last = self.matches[-1]
+        # A hair lower, as a value lacks the weight's last bits.
+        is_heavy = weight >= last.score / last.divisor * (1 - 1e-12)
+        return is_heavy or any(match.record.id == title_id for match in self.matches)
 
 
 class LocalIndex:
@@ -41,7 +47,7 @@ class LocalIndex:
     def __init__(self, main: Pack) -> None:
         self.packs = [main]
         # By group and prefix, and then by whatever else was asked.
-        self.top_lists = Memo[tuple[str, bytes], dict[Any, TopList]](30)
+        self.top_lists = Memo[tuple[str, bytes], dict[Any, TopList]](35)
         # It rises before and after each change, and so is odd during one.
         self.version = 0
         self.lock = threading.RLock()
@@ -144,13 +150,9 @@ class LocalIndex:
 
     def _drop_top_lists(self, title_id: int, weights: dict[tuple[str, bytes], float]) -> None:
         """Those that hold a title, or that it could enter."""
-        for key in self.top_lists.keys() & weights.keys():
-            lists: Iterable[TopList] = self.top_lists[key].values()
-            if any(
-                weights[key] >= one.floor or any(m.record.id == title_id for m in one.matches)
-                for one in lists
-            ):
-                self.top_lists.forget(key, sum(one.size for one in lists))
+        for key in filter(self.top_lists.__contains__, weights):
+            if any(one.may_change(title_id, weights[key]) for one in self.top_lists[key].values()):
+                del self.top_lists[key]
 
 
 def _prefixes(group: str, record: Record, score: float) -> dict[tuple[str, bytes], float]:

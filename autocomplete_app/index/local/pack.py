@@ -4,11 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import orjson
 
 from ...memo import Memo
 from ...text.spelling import Speller
-from ..records import Record
+from ..records import Record, record_of
 from .arrays import Array, Arrays, distinct, least, ranges
 from .hurry import Spend
 from .texts import Texts
@@ -80,7 +79,7 @@ class Pack:
         return self._records[self._record_starts[title] : self._record_starts[title + 1]]
 
     def record(self, title: int) -> Record:
-        return Record(*orjson.loads(self.json(title)))
+        return record_of(self.json(title))
 
     def group_of(self, title: int) -> str:
         return self.names[int(self.arrays["groups"][title])]

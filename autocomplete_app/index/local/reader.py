@@ -1,22 +1,23 @@
 """One request's reads of the local index."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import repeat
+from operator import itemgetter
 from typing import NamedTuple
-
-import orjson
 
 from ...text.folding import KEY_BYTES
 from ...text.keys import LATER, LATER_BYTES, START
-from ..records import Match, Record, TitleFilter
+from ..records import Match, Record, TitleFilter, record_of
 from .hurry import KEYS, Spend
-from .index import TOP_BYTES, LocalIndex, TopList
+from .index import TOP_BYTES, TOP_KEYS, LocalIndex, TopList
 from .pack import Pack, Subset, group_name
 from .values import KIND_BITS, LATER_CODE, allowed_codes, category_text, tag_text
 from .words import Ranked, WordSpans, best_with_words
 
 # Filtering a larger record takes milliseconds.
 _HEAVY_BYTES = 16_000
-_NO_LIST = TopList((), (), 0, 0)
+# A pack, a group in it, the places of some keys, and the kinds that count among those.
+_KeySpan = tuple[Pack, int, int, int, bytes]
 
 
 class Word(NamedTuple):
@@ -32,6 +33,7 @@ class LocalReader:
     def __init__(self, index: LocalIndex, among: TitleFilter, spend: Spend) -> None:
         self.spend, self.is_limited = spend, False
         self._index, self._among, self._version = index, among, index.version
+        self._is_filtered = bool(among.category or among.tags)
         self._group = name = group_name(among.collection, among.withheld)
         self._packs = [(pack, pack.groups[name]) for pack in index.packs if name in pack.groups]
         # What `_word_spans` has found, by text.
@@ -41,80 +43,67 @@ class LocalReader:
         if len(json := pack.json(title)) > _HEAVY_BYTES:
             self.spend(KEYS + 1)
             self._version = -1  # So that no top list keeps it, for a hurried reader to find.
-        return Record(*orjson.loads(json))
+        return record_of(json)
 
     # Phrases
 
     def best(self, texts: Sequence[str], kinds: bytes, limit: int) -> Sequence[Match]:
-        lists = []
-        for number, text in enumerate(texts):
-            if number % 16 == 15:
+        lists, top_lists = [], self._index.top_lists
+        for number, text in enumerate(texts, 1):
+            if not number % 16:
                 self.spend(0)
-            own = START if text[-1:] == "\0" else kinds
-            if (found := self._top_list(text, own, limit)).matches:
+            prefix, own = text.encode(), START if text[-1:] == "\0" else kinds
+            kept = top_lists.get((self._group, prefix))
+            if kept and (found := kept.get((own, limit, self._among))):
                 lists.append(found)
+                continue
+            spans = []
+            for cut, some in ((prefix, own),) if len(prefix) <= LATER_BYTES else _cuts(prefix, own):
+                for pack, group in self._packs:
+                    first, stop = pack.keys.span(group, cut)
+                    if first < stop:
+                        spans.append(
+                            (pack, group, pack.first_keys[first], pack.first_keys[stop], some)
+                        )
+            if spans:
+                lists.append(self._top_list(text, own, limit, spans))
         if len(lists) < 2:
             return lists[0].matches if lists else ()
         # The sort is stable, so among equal values the earlier text stays first.
-        pairs = [pair for one in lists for pair in zip(one.ranks, one.matches, strict=True)]
+        pairs = [pair for one in lists for pair in zip(one.values, one.matches, strict=True)]
         firsts: dict[int, Match] = {}
-        for _, match in sorted(pairs, key=lambda pair: pair[0]):
+        for _, match in sorted(pairs, key=itemgetter(0), reverse=True):
             firsts.setdefault(match.record.id, match)
         return [*firsts.values()][:limit]
 
-    def _top_list(self, text: str, kinds: bytes, limit: int) -> TopList:
-        index, prefix = self._index, text.encode()
-        key, asked = (self._group, prefix), (kinds, limit, self._among)
-        lists = index.top_lists.get(key)
-        if lists and (found := lists.get(asked)):
-            return found
-        if not (ranked := self._ranked(prefix, kinds, limit)):
-            return _NO_LIST
-        matches, ranks, size = [], [], 600
-        for value, pack, place in ranked:
-            title = pack.owners[place]
+    def _top_list(self, text: str, kinds: bytes, limit: int, spans: Sequence[_KeySpan]) -> TopList:
+        best: list[tuple[Pack, int]] = []
+        keys = 0
+        for pack, group, low, high, own in spans:
+            subset = self._subset(pack, group) if self._is_filtered else None
+            places = pack.best((low, high), allowed_codes(own), subset, limit, self.spend)
+            best += zip(repeat(pack), places)
+            keys += high - low
+        matches, values, texts = [], [], (text,)
+        for pack, place in _merged(best, limit) if len(spans) > 1 else best:
+            title, value = pack.owners[place], pack.values[place]
             divisor = 10 if value & KIND_BITS == LATER_CODE else 1
-            matches.append(Match(divisor, pack.scores[title], self._record(pack, title), (text,)))
-            ranks.append(-value)
-            size += 400 + len(pack.json(title))
-        # A hair lower, as a value lacks the weight's last bits.
-        floor = matches[-1].score / matches[-1].divisor * (1 - 1e-12) if len(ranks) == limit else 0
-        found = TopList(matches, ranks, floor, size)
-        if len(prefix) <= TOP_BYTES and index.lock.acquire(blocking=False):
+            fields = divisor, pack.scores[title], self._record(pack, title), texts, 0
+            matches.append(tuple.__new__(Match, fields))
+            values.append(value)
+        found = TopList(matches, values, limit)
+        index, prefix = self._index, text.encode()
+        if keys >= TOP_KEYS and len(prefix) <= TOP_BYTES and index.lock.acquire(blocking=False):
             if self._version == index.version:  # Or it may lack a change that has dropped its like.
-                index.top_lists.keep(key, index.top_lists.get(key, {}), size)[asked] = found
+                size = 800 + sum(400 + len(pack.json(pack.owners[at])) for pack, at in best[:limit])
+                lists = index.top_lists.get((self._group, prefix), {})
+                lists[kinds, limit, self._among] = found
+                index.top_lists.keep((self._group, prefix), lists, size)
             index.lock.release()
         return found
 
-    def _ranked(self, prefix: bytes, kinds: bytes, limit: int) -> list[tuple[int, Pack, int]]:
-        """The value, pack and place of the best key of each of the best titles."""
-        cuts = [(prefix, kinds)]
-        if len(prefix) > LATER_BYTES:
-            cuts = [(prefix[:KEY_BYTES], kinds.replace(LATER, b""))]
-            cuts += [(prefix[:LATER_BYTES], LATER)] * (LATER in kinds)
-        found, sources = [], 0
-        for pack, group in self._packs:
-            for cut, own in cuts:
-                span = pack.span(group, cut)
-                if span[0] < span[1]:
-                    subset = self._subset(pack, group)
-                    places = pack.best(span, allowed_codes(own), subset, limit, self.spend)
-                    found += [(pack.values[place], pack, place) for place in places]
-                    sources += 1
-        if sources < 2:
-            return found
-        firsts: dict[int, tuple[int, Pack, int]] = {}
-        for *_, title_id, one in sorted(
-            (-value, pack.text_at(place), pack.ids[pack.owners[place]], (value, pack, place))
-            for value, pack, place in found
-        ):
-            firsts.setdefault(title_id, one)
-        return [*firsts.values()][:limit]
-
-    def _subset(self, pack: Pack, group: int) -> Subset | None:
+    def _subset(self, pack: Pack, group: int) -> Subset:
         _, category, tags, _ = self._among
-        if not (category or tags):
-            return None
         labels = [[*map(tag_text, some)] for some in tags]
         labels += [[category_text(category)]] if category else []
         needed = [tuple(pack.span(group, label + b"\0") for label in some) for some in labels]
@@ -184,7 +173,7 @@ class LocalReader:
                     break
                 own.append(WordSpans(spans, size, word.missing))
             else:
-                subset = self._subset(pack, group)
+                subset = self._subset(pack, group) if self._is_filtered else None
                 ranked = best_with_words(pack, own, subset, skipped, limit, self.spend)
                 found += [(one, pack) for one in ranked]
         found.sort(key=lambda pair: pair[0])
@@ -218,3 +207,22 @@ class LocalReader:
             for letter in pack.keys.letters_after(group, prefix, first.encode(), limit)
         }
         return sorted(found)[:limit]
+
+
+def _cuts(prefix: bytes, kinds: bytes) -> list[tuple[bytes, bytes]]:
+    """A long prefix, cut as the keys of each kind are."""
+    whole = prefix[:KEY_BYTES], kinds.replace(LATER, b"")
+    return [whole, (prefix[:LATER_BYTES], LATER)] if LATER in kinds else [whole]
+
+
+def _merged(keys: Sequence[tuple[Pack, int]], limit: int) -> list[tuple[Pack, int]]:
+    """The best of several packs' keys, in the order that one pack would give them."""
+
+    def order(key: tuple[Pack, int]) -> tuple[int, bytes, int]:
+        pack, place = key
+        return -pack.values[place], pack.text_at(place), pack.ids[pack.owners[place]]
+
+    firsts: dict[int, tuple[Pack, int]] = {}
+    for pack, place in sorted(keys, key=order):
+        firsts.setdefault(pack.ids[pack.owners[place]], (pack, place))
+    return [*firsts.values()][:limit]

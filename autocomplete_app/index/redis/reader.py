@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-import orjson
-
 from ...conf import MAX_RESULTS
 from ...text.keys import CUT_BYTES, LATER, LATER_BYTES, START
-from ..records import Match, Record, TitleFilter
+from ..records import Match, TitleFilter, record_of
 from .entries import collection_prefix, pack_id
 from .partition import Partition
 
@@ -60,4 +58,4 @@ class RedisReader:
 
 
 def _match(score: bytes, json: bytes, divisor: int = 1, texts: tuple[str, ...] = ()) -> Match:
-    return Match(divisor, float(score), Record(*orjson.loads(json)), texts)
+    return Match(divisor, float(score), record_of(json), texts)
