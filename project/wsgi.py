@@ -13,4 +13,5 @@ from .bulkhead import Bulkhead  # noqa: E402
 
 application = Bulkhead(fast_lane(_django))
 gc.freeze()  # Or each full collection would walk all of Django, while requests wait.
-gc.set_threshold(50_000, 50, 1000)
+# Only young objects are collected as a rule. What a process remembers is large, and has no cycles.
+gc.set_threshold(700, 10, 10_000)

@@ -7,7 +7,7 @@ from ..snapshot import Rules
 from ..text.query import Query
 
 # Longer texts seldom come twice.
-REMEMBERED_LENGTH = 8
+REMEMBERED_LENGTH = 6
 
 
 class Parser:
@@ -42,7 +42,7 @@ class Parser:
 
 _numbers = count()
 _parsers = Memo[str, Parser](2)
-_queries = Memo[tuple[str, str, int], tuple[Query, bool]](15)
+_queries = Memo[tuple[str, str, int], tuple[Query, bool]](8)
 
 
 def parser_of(rules: Rules, collection: str) -> Parser:

@@ -17,7 +17,7 @@ from .reasons import shown_mend, word_matches
 
 _MATCHED = {PINNED: "pinned", LEARNED: "learned", WORDS: "words", TYPO: "typo", PARTIAL: "partial"}
 _SHOWN = attrgetter("step", "record", "texts")
-_replies = Memo[tuple[object, ...], bytes](30)
+_replies = Memo[tuple[object, ...], bytes](25)
 
 
 @dataclass(frozen=True)

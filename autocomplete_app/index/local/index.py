@@ -47,7 +47,7 @@ class LocalIndex:
     def __init__(self, main: Pack) -> None:
         self.packs = [main]
         # By group and prefix, and then by whatever else was asked.
-        self.top_lists = Memo[tuple[str, bytes], dict[Any, TopList]](35)
+        self.top_lists = Memo[tuple[str, bytes], dict[Any, TopList]](25)
         # It rises before and after each change, and so is odd during one.
         self.version = 0
         self.lock = threading.RLock()
