@@ -32,6 +32,7 @@ class AutocompleteConfig(AppConfig):
         from .learning.moves import on_titles_moved
         from .models import rules_changed, titles_changed, titles_moved
         from .models.outbox import selections_waiting
+        from .models.pairs import keyed_hasher
         from .models.statistics import give_statistics
         from .models.users import drop_user_constraints, follow_deletions
         from .moderation.group import create_group
@@ -40,6 +41,7 @@ class AutocompleteConfig(AppConfig):
             if not setting or setting in _ENGINE_SETTINGS:
                 engine.close()
                 db.alias.cache_clear()
+                keyed_hasher.cache_clear()
 
         checks.register_all()
         pre_migrate.connect(checks.refuse_unfit_database, sender=self)

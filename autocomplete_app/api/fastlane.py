@@ -22,11 +22,7 @@ from ..engine import engine
 from ..index.local.hurry import Hurry, MustWait
 from ..operations import metrics
 from . import content_types
-from .suggestions import REFUSALS, Asked, wsgi_query
-
-# Parsing takes as long as the search for a common text.
-_parse_again = lru_cache(8192)(Asked.parse)
-_REMEMBERED_LENGTH = 200
+from .suggestions import REFUSALS, Options, parse, wsgi_query
 
 _Headers = tuple[tuple[str, str], ...]
 
@@ -49,28 +45,20 @@ class _Lane:
         engine.start()
 
     @staticmethod
-    def _parse(method: str, query: str) -> Asked | None:
-        """None where the view has an error to report."""
-        parse = _parse_again if len(query) <= _REMEMBERED_LENGTH else Asked.parse
-        try:
-            return parse(query) if method == "GET" else None
-        except APIException:
-            return None
-
-    @staticmethod
-    def _look_up(asked: Asked) -> bytes | None:
+    def _look_up(query: bytes) -> tuple[Options, bytes] | None:
         """None where the view has an error to report, or must wait for something."""
         try:
-            return asked.look_up(Hurry())
-        except (MustWait, *REFUSALS):
+            typed, options = parse(query)
+            return options, options.look_up(typed, Hurry())
+        except (APIException, MustWait, *REFUSALS):
             return None
 
     @cached_property
     def _browser_cache(self) -> int:
         return conf.BROWSER_CACHE
 
-    def _headers(self, asked: Asked, origin: str) -> _Headers:
-        headers = asked.headers(self._browser_cache)
+    def _headers(self, options: Options, origin: str) -> _Headers:
+        headers = options.headers(self._browser_cache)
         if self.origins:
             headers += (("Vary", "Origin"),)
             if origin in self.origins:
@@ -89,10 +77,9 @@ class FastLane(_Lane):
         if not self.is_public or path not in (self.suggestions, self.selections):
             return self.application(environ, start_response)  # type: ignore[no-any-return]
         began, is_keystroke = time.perf_counter(), path == self.suggestions
-        asked = self._parse(method, wsgi_query(environ)) if is_keystroke else None
-        if asked and (body := self._look_up(asked)):
-            status = 200
-            start_response("200 OK", [*self._headers(asked, environ.get("HTTP_ORIGIN", ""))])
+        if is_keystroke and method == "GET" and (found := self._look_up(wsgi_query(environ))):
+            status, (options, body) = 200, found
+            start_response("200 OK", [*self._headers(options, environ.get("HTTP_ORIGIN", ""))])
         else:
             response = self._dispatch(path, environ)
             status, body = response.status_code, response.content
@@ -117,16 +104,21 @@ class AsgiFastLane(_Lane):
     """Answers from the local index without leaving the event loop. All else goes to Django."""
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        began = time.perf_counter()
-        path = scope.get("path", "").removeprefix(scope.get("root_path", ""))
-        asked = None
-        if self.is_public and scope["type"] == "http" and path == self.suggestions:
-            query = scope["query_string"].decode(errors="surrogateescape")
-            asked = self._parse(scope["method"], query)
-        if not (asked and (body := self._look_up(asked))):
+        began, path = time.perf_counter(), scope.get("path", "")
+        is_ours = (
+            self.is_public and path.removeprefix(scope.get("root_path", "")) == self.suggestions
+        )
+        if not (
+            is_ours
+            and scope.get("method") == "GET"
+            and (found := self._look_up(scope["query_string"]))
+        ):
             return await self.application(scope, receive, send)  # type: ignore[no-any-return]
-        origin = dict(scope["headers"]).get(b"origin", b"").decode("latin-1")
-        headers = _encoded(self._headers(asked, origin))
+        options, body = found
+        origin = (
+            dict(scope["headers"]).get(b"origin", b"").decode("latin-1") if self.origins else ""
+        )
+        headers = _encoded(self._headers(options, origin))
         await send({"type": "http.response.start", "status": 200, "headers": [*headers]})
         await send({"type": "http.response.body", "body": body})
         if self.is_measured:

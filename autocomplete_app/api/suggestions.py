@@ -1,10 +1,13 @@
 """The answer to a keystroke."""
 
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 
 import orjson
+from django.core.signals import setting_changed
+from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.utils.translation import gettext as _
@@ -24,83 +27,90 @@ from ..conf import (
 )
 from ..engine import engine
 from ..index.local.hurry import Hurry
+from ..index.records import TitleFilter
 from ..models.validators import UNSTORABLE
 from ..search import scopes
+from ..search.answers import Question
 from ..search.suggestions import reply_json
 from .base import OUTAGES, PublicView, allow_origin
 
-# What `Asked.look_up` may raise.
+# What `Options.look_up` may raise.
 REFUSALS = (*OUTAGES, scopes.Forbidden, scopes.NoSuchCollection)
 _LIMITS = {"": DEFAULT_LIMIT} | {str(limit): limit for limit in range(1, MAX_LIMIT + 1)}
-_FILTERS = frozenset(["collection", "tag", "groups", "scope"])
+_REMEMBERED_BYTES = 1000
 _TYPES = {"json": "application/json", "opensearch": "application/x-suggestions+json"}
 
 
-class Asked(NamedTuple):
-    """The parameters that decide a reply."""
+class Options(NamedTuple):
+    """All that a request asks but for its text."""
 
-    typed: str
     limit: int
-    category: str
-    match: str | None
+    among: TitleFilter
+    match: str
     format: str
-    collection: str = ""
-    tags: tuple[str, ...] = ()
-    groups: str = ""
-    scope: str = ""
-
-    @classmethod
-    def parse(cls, query: str) -> "Asked":
-        # Bytes that are not UTF-8 become lone surrogates, which `_text` refuses.
-        pairs = _pairs_of(query)
-        given = dict(pairs)
-        typed = _text(given, "q", MAX_QUERY_LENGTH)
-        category = _text(given, "category", MAX_CATEGORY_LENGTH)
-        match = _choice(given, "match", MATCH_MODES)
-        format = _choice(given, "format", tuple(_TYPES)) or "json"
-        if not (limit := _LIMITS.get(given.get("limit", ""))):
-            raise _invalid("limit", _("Enter a whole number from 1 to %d.") % MAX_LIMIT)
-        asked = cls(typed, limit, category, match, format)
-        return asked if _FILTERS.isdisjoint(given) else asked._filtered(given, pairs)
-
-    def _filtered(self, given: dict[str, str], pairs: list[tuple[str, str]]) -> "Asked":
-        groups = _text(given, "groups", MAX_GROUPS * (MAX_CATEGORY_LENGTH + 1))
-        try:
-            tags = scopes.parse_tags(value for name, value in pairs if name == "tag")
-        except ValueError as error:
-            raise _invalid("tag", str(error)) from None
-        try:
-            groups = groups and "|".join(scopes.parse_groups(groups, self.category))
-        except ValueError as error:
-            raise _invalid("groups", str(error)) from None
-        scope = _text(given, "scope", MAX_SCOPE_LENGTH)
-        return self._replace(
-            collection=_text(given, "collection", MAX_COLLECTION_LENGTH),
-            tags=tuple(map("|".join, tags)),
-            groups=groups,
-            scope=scope,
-        )
+    groups: Sequence[str]
+    scope: str
 
     def headers(self, browser_cache: int) -> tuple[tuple[str, str], ...]:
         return _headers(self.format, 0 if self.scope else browser_cache)
 
-    def look_up(self, hurry: Hurry | None = None) -> bytes:
+    def look_up(self, typed: str, hurry: Hurry | None = None) -> bytes:
         """The reply's body."""
-        answer = engine.answer(
-            self.typed,
-            self.limit,
-            self.category,
-            self.match,
-            collection=self.collection,
-            tags=self.tags,
-            groups=self.groups,
-            scope=self.scope,
-            hurry=hurry,
-        )
-        if self.format == "json":
-            return reply_json(self.typed, answer)
-        titles = dict.fromkeys(hit.record.title for hit in answer.hits)
-        return orjson.dumps([self.typed, list(titles)])
+        limit, among, match, format, groups, scope = self
+        question = tuple.__new__(Question, (typed, limit, among, match, False))
+        answer = engine.ask(question, groups, scope, hurry)
+        if format == "json":
+            return reply_json(typed, answer)
+        return orjson.dumps([typed, [*dict.fromkeys(hit.record.title for hit in answer.hits)]])
+
+
+def parse(query: bytes) -> tuple[str, Options]:
+    """A request's text and options. A search box sends the same options with every keystroke."""
+    typed, others = b"", []
+    for pair in query.replace(b"+", b" ").split(b"&"):
+        name, _, value = pair.partition(b"=")
+        if name in (b"q", b"%71"):
+            typed = value
+        elif name != b"_":  # It only gets past the browser's cache.
+            others.append(pair)
+    read = _remembered_options if len(query) <= _REMEMBERED_BYTES else _options
+    return _text("q", _unquote(typed), MAX_QUERY_LENGTH), read(*others)
+
+
+def _options(*raw: bytes) -> Options:
+    pairs = [
+        (_unquote(name), _unquote(value)) for name, _, value in (p.partition(b"=") for p in raw)
+    ]
+    given = dict(pairs)
+
+    def text(name: str, limit: int) -> str:
+        return _text(name, given.get(name, ""), limit)
+
+    category = text("category", MAX_CATEGORY_LENGTH)
+    match = _choice(given, "match", MATCH_MODES) or conf.MATCH
+    format = _choice(given, "format", tuple(_TYPES)) or "json"
+    if not (limit := _LIMITS.get(given.get("limit", ""))):
+        raise _invalid("limit", _("Enter a whole number from 1 to %d.") % MAX_LIMIT)
+    names = text("groups", MAX_GROUPS * (MAX_CATEGORY_LENGTH + 1))
+    try:
+        tags = scopes.parse_tags(value for name, value in pairs if name == "tag")
+    except ValueError as error:
+        raise _invalid("tag", str(error)) from None
+    try:
+        groups = scopes.parse_groups(names, category) if names else ()
+    except ValueError as error:
+        raise _invalid("groups", str(error)) from None
+    scope = text("scope", MAX_SCOPE_LENGTH)
+    among = TitleFilter(text("collection", MAX_COLLECTION_LENGTH), category, tags)
+    return Options(limit, among, match, format, groups, scope)
+
+
+_remembered_options = lru_cache(2048)(_options)
+
+
+@receiver(setting_changed)
+def _forget_options(**kwargs: Any) -> None:
+    _remembered_options.cache_clear()
 
 
 class SuggestionsView(PublicView):
@@ -119,28 +129,22 @@ class SuggestionsView(PublicView):
     def get(self, request: HttpRequest) -> HttpResponse:
         if self.error:
             raise self.error
-        is_wsgi = not hasattr(request, "scope")
-        asked = Asked.parse(wsgi_query(request.META) if is_wsgi else request.META["QUERY_STRING"])
-        require_login(request, asked.scope)
+        scope = getattr(request, "scope", None)
+        query = scope["query_string"] if scope else wsgi_query(request.META)
+        # Django's test client gives a text.
+        typed, options = parse(query.encode() if isinstance(query, str) else query)
+        require_login(request, options.scope)
         seconds = conf.BROWSER_CACHE if is_public() else 0
-        return HttpResponse(asked.look_up(), headers=dict(asked.headers(seconds)))
+        return HttpResponse(options.look_up(typed), headers=dict(options.headers(seconds)))
 
 
-def _pairs_of(query: str) -> list[tuple[str, str]]:
-    """As `parse_qsl` gives them, in a third of its time."""
-    pairs = [pair.partition("=")[::2] for pair in query.replace("+", " ").split("&")]
-    return [(_unquote(name), _unquote(value)) for name, value in pairs] if "%" in query else pairs
+def wsgi_query(environ: dict[str, Any]) -> bytes:
+    return str(environ.get("QUERY_STRING", "")).encode("latin-1")
 
 
-def _unquote(text: str) -> str:
-    if "%" not in text:
-        return text
-    return unquote_to_bytes(text.encode(errors="surrogateescape")).decode(errors="surrogateescape")
-
-
-def wsgi_query(environ: dict[str, Any]) -> str:
-    """WSGI hands over raw bytes as Latin-1, where Django has decoded ASGI's as UTF-8."""
-    return str(environ.get("QUERY_STRING", "").encode("latin-1"), errors="surrogateescape")
+def _unquote(text: bytes) -> str:
+    """Bytes that are not UTF-8 become lone surrogates, which `_text` refuses."""
+    return (unquote_to_bytes(text) if b"%" in text else text).decode(errors="surrogateescape")
 
 
 @cache
@@ -156,8 +160,7 @@ def _invalid(name: str, message: str) -> exceptions.ValidationError:
     return exceptions.ValidationError({name: [message]})
 
 
-def _text(given: dict[str, str], name: str, limit: int) -> str:
-    text = given.get(name, "")
+def _text(name: str, text: str, limit: int) -> str:
     if len(text) > limit:
         raise _invalid(name, _("Enter at most %d characters.") % limit)
     if not text.isprintable() and UNSTORABLE.search(text):

@@ -7,7 +7,7 @@ Requests rely on neither: one that finds either job overdue does it itself.
 import math
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -101,18 +101,25 @@ class Engine:
         groups: str | Iterable[str] = (),
         scope: str = "",
         exact_first: bool = False,
-        hurry: Hurry | None = None,
+    ) -> Answer:
+        among = TitleFilter(collection, category, scopes.parse_tags(tags))
+        names = scopes.parse_groups(groups, category) if groups else ()
+        return self.ask(
+            Question(typed, limit, among, match or conf.MATCH, exact_first), names, scope
+        )
+
+    def ask(
+        self, question: Question, groups: Sequence[str], scope: str, hurry: Hurry | None = None
     ) -> Answer:
         """With `hurry` it asks no store, and raises `MustWait` where it would have to."""
         snapshot = self._snapshots.fresh(time.monotonic()) if hurry else self.snapshot()
         if not snapshot:
             raise MustWait
-        asked = TitleFilter(collection, category, scopes.parse_tags(tags) if tags else ())
-        among = scopes.admit(snapshot, asked, scope)
-        question = Question(typed, limit, among, match or conf.MATCH, exact_first)
+        if (among := scopes.admit(snapshot, question.among, scope)) is not question.among:
+            question = question._replace(among=among)
         if not groups:
             return self.search(question, snapshot, hurry)
-        each = (among._replace(category=name) for name in scopes.parse_groups(groups, category))
+        each = (among._replace(category=name) for name in groups)
         return grouped([self.search(question._replace(among=one), snapshot, hurry) for one in each])
 
     def search(self, question: Question, snapshot: Snapshot, hurry: Hurry | None = None) -> Answer:

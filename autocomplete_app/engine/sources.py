@@ -27,11 +27,14 @@ def from_local(
     spend: Spend = unhurried,
     recheck: Recheck | None = None,
 ) -> Answer:
-    def attempt() -> Answer:
+    """Only a search that has met a change takes the lock, for a second try."""
+    reader = LocalReader(index, question.among, spend)
+    answer = search(question, reader, snapshot, pairs, recheck)
+    if not reader.has_met_change():
+        return answer
+    with index.lock:
         reader = LocalReader(index, question.among, spend)
         return search(question, reader, snapshot, pairs, recheck)
-
-    return index.read(attempt)
 
 
 def from_outdated(

@@ -1,7 +1,7 @@
 """Which title visitors picked after which text."""
 
 import hashlib
-from functools import lru_cache
+from functools import cache
 from typing import Self
 
 from django.conf import settings
@@ -17,16 +17,17 @@ from .collections import collection_field
 __all__ = ["LearnedLog", "Pair", "PairVote"]
 
 
-@lru_cache(1)
-def _key(secret: str | bytes) -> bytes:
-    return hashlib.sha256(b"autocomplete.pair\0" + force_bytes(secret)).digest()
+@cache
+def keyed_hasher() -> "hashlib.blake2b":
+    key = hashlib.sha256(b"autocomplete.pair\0" + force_bytes(settings.SECRET_KEY)).digest()
+    return hashlib.blake2b(key=key, digest_size=8)
 
 
 def hash_text(collection: str, folded: str) -> int:
     """What stands for a folded text. Without the site's secret key, no guess can be checked."""
-    message = f"{collection}\0{folded}".encode()
-    digest = hashlib.blake2b(message, key=_key(settings.SECRET_KEY), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
+    hasher = keyed_hasher().copy()
+    hasher.update(f"{collection}\0{folded}".encode())
+    return int.from_bytes(hasher.digest(), signed=True)
 
 
 class PairQuerySet(QuerySet["Pair"]):

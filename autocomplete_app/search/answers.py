@@ -7,7 +7,6 @@ from typing import NamedTuple
 from ..conf import MATCH_MODES, MAX_QUERY_LENGTH, MAX_RESULTS
 from ..index.local.reader import LocalReader
 from ..index.records import Reader, TitleFilter
-from ..models.pairs import hash_text
 from ..snapshot import Snapshot
 from ..text.query import Query
 from .hits import LEARNED, PINNED, TYPO, Hit, each_once
@@ -50,46 +49,47 @@ def search(
         raise ValueError(f"match must be one of {', '.join(MATCH_MODES)}.")
     if len(typed) > MAX_QUERY_LENGTH:
         raise ValueError(f"A query has at most {MAX_QUERY_LENGTH} characters.")
-    text = parser_of(snapshot.rules, among.collection)
-    query, is_blocked = text.read(typed, match)
-    sifter = Sifter(text.matcher, query, among, recheck)
-    is_curated = match != "start" and query.key and not among.withheld
-    pins = snapshot.pins.titles.get(query.key.rstrip()) if is_curated else None
+    parser = parser_of(snapshot.rules, among.collection)
+    query, is_blocked = parser.read(typed, match)
+    key = query.keys[0]
+    sifter = Sifter(parser.matcher, query, among, recheck)
+    is_curated = key and match != "start" and not among.withheld
+    pins = is_curated and snapshot.pins.titles.get(key.rstrip())
     pinned = sifter.sift([Hit(PINNED, 0, 1, *pin) for pin in pins], limit) if pins else []
     # If the filter takes something out, the list is read again, deeper.
     for depth in (limit, MAX_RESULTS + limit):
-        found = matching(reader, query, depth)
-        hits = sifter.sift(found.hits, limit)
-        may_lack = len(hits) < limit and len(found.hits) == depth == limit
+        found, exact = matching(reader, query, depth)
+        hits = sifter.sift(found, limit)
+        may_lack = len(hits) < limit and len(found) == depth == limit
         may_mend = not (hits or may_lack or is_blocked) and match == "words" and query.words
         if may_mend and isinstance(reader, LocalReader):
-            for found in second_tries(
-                reader, query, text.unless_blocked, depth, partial=not pinned
-            ):
-                hits = sifter.sift(found.hits, limit)
-                may_lack = len(hits) < limit and len(found.hits) == depth == limit
+            tries = second_tries(reader, query, parser.unless_blocked, depth, partial=not pinned)
+            for found, exact in tries:  # noqa: B007 (the last `exact` is used below)
+                hits = sifter.sift(found, limit)
+                may_lack = len(hits) < limit and len(found) == depth == limit
                 if hits or may_lack:
                     break
         if not may_lack:
             break
     lacks_words = len(hits) < limit and bool(query.words) and not isinstance(reader, LocalReader)
-    if is_curated and pairs:
-        leading = pairs.of(hash_text(among.collection, query.key.rstrip()))[:MAX_READ]
+    if is_curated and not is_blocked and len(pinned) < limit:
+        leading = pairs.of(among.collection, key.rstrip())
         has_room = len(hits) < limit or hits[0].step >= TYPO
-        completing = pairs.completing(among.collection, query.key)[:MAX_READ] if has_room else []
-        completing = [pair for pair in completing if not text.hides(pair.approved_text)]
-        if (leading or completing) and len(pinned) < limit and not is_blocked:
-            sure = {hit.record.id for hit in (*pinned, *found.exact)}
-            hits = with_learned(hits, leading, completing, query, sifter, reader, limit, sure)
-    hits = each_once(pinned + hits)[:limit] if pinned else hits[:limit]
-    if exact_first or found.exact:
-        exact = sifter.sift(found.exact, len(found.exact))
-        hits = (
-            _lead(hits, exact, query, limit) if exact_first else _reserve(hits, exact, typed, limit)
-        )
-    shown = {hit.record.id for hit in hits} if sifter.removed else ()
-    removed = [pair for id, pair in sifter.removed.items() if id not in shown]
-    return Answer(query, hits, removed, reader.is_limited or lacks_words)
+        completing = pairs.completing(among.collection, key) if has_room else ()
+        if leading or completing:
+            allowed = [p for p in completing[:MAX_READ] if not parser.hides(p.approved_text)]
+            sure = {hit.record.id for hit in (*pinned, *exact)}
+            hits = with_learned(
+                hits, leading[:MAX_READ], allowed, query, sifter, reader, limit, sure
+            )[:limit]
+    if pinned:
+        hits = each_once(pinned + hits)[:limit]
+    if exact_first:
+        hits = _lead(hits, sifter.sift(exact, len(exact)), query, limit)
+    elif exact:
+        hits = _reserve(hits, sifter.sift(exact, len(exact)), typed, limit)
+    removed = sifter.removed_from(hits) if sifter.removed else []
+    return tuple.__new__(Answer, (query, hits, removed, reader.is_limited or lacks_words))
 
 
 def grouped(answers: Sequence[Answer]) -> Answer:

@@ -7,6 +7,7 @@ from ..index.records import Match, Record
 
 # The steps that fill a list.
 PINNED, LEARNED, PHRASE, WORDS, TYPO, PARTIAL = range(6)
+STEP_NAMES = "pinned", "learned", "phrase", "words", "typo", "partial"
 # The way of a match by its words. Those of a phrase number the spellings of the text, from 0.
 ANY_ORDER = 9
 
@@ -22,10 +23,8 @@ class Hit(NamedTuple):
     cost: int = 0
 
 
-class Found(NamedTuple):
-    hits: list[Hit]
-    # Titles typed in full, best first. It may be empty where `hits` holds every match.
-    exact: Sequence[Hit] = ()
+# A list, and the titles typed in full, best first. Those may be left out where the list is short.
+Found = tuple[list[Hit], Sequence[Hit]]
 
 
 def rank(hit: Hit) -> tuple[int, int, int, float, int]:

@@ -17,44 +17,42 @@ MAX_PHRASES = 32
 
 
 def matching(reader: Reader, query: Query, limit: int) -> Found:
-    if isinstance(reader, LocalReader):
-        texts = (
-            [*phrases_of(query, reader.has)]
-            if len(query.words) > 1 or query.forms
-            else query.keys[:1]
-        )
+    _, match, (key, *other_spellings), kinds, _, words, forms = query
+    local = reader if isinstance(reader, LocalReader) else None
+    if local:
+        texts = [*phrases_of(query, local.has)] if forms or len(words) > 1 else [key]
     else:
         texts = [*islice(phrases_of(query, bool), MAX_PHRASES)]
         reader.is_limited |= len(texts) == MAX_PHRASES
-    hits = hits_of(PHRASE, 0, reader.best(texts, query.kinds, limit))
-    for way, key in enumerate(query.keys[1:], 1) if len(hits) < limit else ():
-        hits = ranked(hits + hits_of(PHRASE, way, reader.best([key], query.kinds, limit)), limit)
+    hits = hits_of(PHRASE, 0, reader.best(texts, kinds, limit))
+    if other_spellings and len(hits) < limit:
+        for way, text in enumerate(other_spellings, 1):
+            hits = ranked(hits + hits_of(PHRASE, way, reader.best([text], kinds, limit)), limit)
     if len(hits) == limit:
-        reserves = query.key and query.match != "start"
-        return Found(hits, named(reader, [query.key], PHRASE, limit) if reserves else ())
-    if isinstance(reader, LocalReader) and len(query.words) > (not reader.has_word_only_keys):
+        return hits, named(reader, [key], PHRASE, limit) if key and match != "start" else ()
+    # One word has no other order, but may stand in an alias or the detail.
+    if local and words and (len(words) > 1 or local.has_word_only_keys):
         listed = {hit.record.id for hit in hits}
-        hits += hits_of(
-            WORDS, ANY_ORDER, reader.with_words(words_of(query), limit - len(hits), listed)
-        )
-    return Found(hits)
+        more = local.with_words(words_of(query), limit - len(hits), listed)
+        hits += hits_of(WORDS, ANY_ORDER, more)
+    return hits, ()
 
 
 def named(reader: Reader, texts: Iterable[str], step: int, limit: int) -> list[Hit]:
     """The titles that are these texts, which are wanted whatever their rank."""
-    whole = [*dict.fromkeys(map(whole_title, texts))]
-    return hits_of(step, 0, reader.best(whole, START, max(limit, MAX_LIMIT)))
+    matches = reader.best([*map(whole_title, texts)], START, max(limit, MAX_LIMIT))
+    return hits_of(step, 0, matches) if matches else []
 
 
 def words_of(query: Query, mends: Sequence[Form] = ()) -> list[Word]:
-    words = []
-    for forms in query.choices(mends):
-        costs: dict[str, int] = {}
-        for form in forms:
-            if not (costs and form.text.startswith(forms[0].text)):
-                costs.setdefault(form.text, form.cost)
-        words.append(Word(costs))
-    return words
+    """Each word with its forms and mends, but for those that the word itself would find."""
+    words = query.words
+    costs = [{word: 0} for word in words]
+    for text, first, stop, _, cost in (*query.forms, *mends):
+        for at in range(first, stop):
+            if not text.startswith(words[at]):
+                costs[at].setdefault(text, cost)
+    return [tuple.__new__(Word, (own, None)) for own in costs]
 
 
 def key_count(reader: LocalReader, word: Word) -> int:

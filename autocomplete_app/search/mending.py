@@ -34,19 +34,19 @@ def second_tries(
         query, lacking = parted, _lacking(reader, parted)
 
     mends = _mends(reader, query, lacking, typos=2)
-    by_word = _mended(reader, query, lacking, mends, limit)
-    if by_word.hits and by_word.hits[0].cost <= ONE_MEND:
-        yield by_word
+    by_word, in_full = _mended(reader, query, lacking, mends, limit)
+    if by_word and by_word[0].cost <= ONE_MEND:
+        yield by_word, in_full
     if min(len(typed.typed), len(typed.key)) >= spelling.ONE_TYPO_FROM:
         near = _near_phrases(reader, typed)
         hits = _phrases(reader, near, spelling.TYPO, limit)
-        exact = named(reader, near, TYPO, limit) if hits else by_word.exact
-        yield Found(ranked(hits + by_word.hits, limit), exact)
+        exact = named(reader, near, TYPO, limit) if hits else in_full
+        yield ranked(hits + by_word, limit), exact
         if lacking and (other := parse(spelling.in_other_layout(typed.typed))):
             yield _as_mended(matching(reader, other, limit))
         if lacking and len(typed.key) <= MAX_LETTERS:
             respaced = [*spell(with_any_spaces(typed.key), reader.has)]
-            yield Found(_phrases(reader, respaced, spelling.TYPO, limit))
+            yield _phrases(reader, respaced, spelling.TYPO, limit), ()
 
     # A word that the catalogue has is doubted only where another word can bear the mend out.
     if sum(spelling.is_spelt(word.rstrip()) for word in query.words) > 1:
@@ -54,7 +54,7 @@ def second_tries(
         if more := _mends(reader, query, known, typos=1):
             yield _mended(reader, query, lacking, [*mends, *more], limit)
     if partial:
-        yield Found(closest(reader, query, mends, limit))
+        yield closest(reader, query, mends, limit), ()
 
 
 def _lacking(reader: LocalReader, query: Query) -> list[int]:
@@ -90,18 +90,18 @@ def _mended(
 ) -> Found:
     """Matches in which mends stand for words: the cheapest first, and of those the phrases."""
     if not mends or not {mend.first for mend in mends}.issuperset(lacking):
-        return Found([])
+        return [], ()
     if len(query.words) == 1:
         return _mended_word(reader, mends, limit)
     words = words_of(query, mends)
     hits = hits_of(TYPO, ANY_ORDER, reader.with_words(words, limit))
     if len(hits) < 2:
-        return Found(hits)
+        return hits, ()
     cheapest = [hit.texts for hit in hits if hit.cost == hits[0].cost]
     used = [mend for mend in mends if any(texts[mend.first] == mend.text for texts in cheapest)]
     hits += _phrases(reader, [*phrases_of(query, reader.has, used)], hits[0].cost, limit)
     in_full = (" ".join(map(str.rstrip, texts)) for texts in cheapest)
-    return Found(ranked(hits, limit), named(reader, in_full, TYPO, limit))
+    return ranked(hits, limit), named(reader, in_full, TYPO, limit)
 
 
 def _mended_word(reader: LocalReader, mends: Sequence[Form], limit: int) -> Found:
@@ -115,8 +115,8 @@ def _mended_word(reader: LocalReader, mends: Sequence[Form], limit: int) -> Foun
             by_words = reader.with_words([Word(dict.fromkeys(texts, cost))], limit)
             hits = ranked(hits + hits_of(TYPO, ANY_ORDER, by_words), limit)
         if len(hits) == limit:
-            return Found(hits, named(reader, by_cost[min(by_cost)], TYPO, limit))
-    return Found(hits)
+            return hits, named(reader, by_cost[min(by_cost)], TYPO, limit)
+    return hits, ()
 
 
 def _near_phrases(reader: LocalReader, query: Query) -> list[str]:
@@ -133,4 +133,4 @@ def _phrases(reader: LocalReader, texts: Sequence[str], cost: int, limit: int) -
 
 def _as_mended(found: Found) -> Found:
     hits, exact = ([hit._replace(step=TYPO) for hit in some] for some in found)
-    return Found(hits, exact)
+    return hits, exact

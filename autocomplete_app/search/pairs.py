@@ -14,6 +14,7 @@ from ..conf import conf
 from ..db import fetch
 from ..models import Change, Pair
 from ..models.outbox import reaches_back_to
+from ..models.pairs import hash_text
 from ..worth import fade, split
 
 # An unapproved pair leads until its picks have faded below this share of `MIN_VISITORS`.
@@ -52,8 +53,11 @@ class LearnedPairs:
         # The collection, text and hash of each approved text, sorted.
         self._approved: list[tuple[str, str, int]] = []
 
-    def of(self, text_hash: int) -> list[LearnedPair]:
+    def of(self, collection: str, folded: str) -> list[LearnedPair]:
         """The most picked first."""
+        return self._ranked(hash_text(collection, folded)) if self._by_hash else []
+
+    def _ranked(self, text_hash: int) -> list[LearnedPair]:
         if not (pairs := self._by_hash.get(text_hash)):
             return []
         today, least = clock.today().toordinal(), conf.MIN_VISITORS * FADED_SHARE
@@ -69,12 +73,11 @@ class LearnedPairs:
             return []
         first = bisect_left(approved, (collection, beginning))
         stop = bisect_left(approved, (collection, f"{beginning}\U0010ffff"))
-        pairs = [p for *_, key in approved[first:stop] for p in self.of(key) if p.approved_text]
+        pairs = [
+            p for *_, key in approved[first:stop] for p in self._ranked(key) if p.approved_text
+        ]
         today = clock.today().toordinal() if pairs else 0
         return sorted(pairs, key=lambda pair: -pair.picks(today))
-
-    def __bool__(self) -> bool:
-        return bool(self._by_hash)
 
     def follow(self, batch: int) -> None:
         """Catch up with the log."""

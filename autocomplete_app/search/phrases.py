@@ -16,14 +16,17 @@ def phrases_of(
     query: Query, exists: Callable[[str], bool], mends: Sequence[Form] = ()
 ) -> Iterator[str]:
     """The text as typed, and then with forms or mends in place of its words."""
-    yield query.key
+    yield (key := query.keys[0])
     count = len(query.words)
-    if query.forms or mends:
+    if count == 1:
+        for form in (*query.forms, *mends):
+            yield form.text
+    elif query.forms or mends:
         lattice = [[(f"{word} ", place)] for place, word in enumerate(query.words[:-1], 1)]
         lattice.append([(query.words[-1], END)])
         for text, first, stop, _, _ in (*query.forms, *mends):
             lattice[first].append((text, END) if stop == count else (f"{text.rstrip()} ", stop))
-        yield from filter(query.key.__ne__, spell(lattice, exists))
+        yield from filter(key.__ne__, spell(lattice, exists))
     if count > 1 and query.words[0] in ARTICLES:
         yield whole_title(" ".join(query.words[1:]))  # As in "the titanic".
 

@@ -34,7 +34,9 @@ class Sifter:
             step, _, _, _, record, texts, _ = hit
             if not among.holds(record):
                 continue
-            if (step == LEARNED or _is_cut(texts)) and not self._is_found_as(hit, record):
+            # The index cuts long keys, so it vouches only for the beginning of a long text.
+            is_unsure = step == LEARNED or len("".join(texts).encode()) > LATER_BYTES
+            if is_unsure and not self._is_found_as(hit, record):
                 continue
             if matcher and (rule := self._rule_for(matcher, hit)) is not None:
                 removed[hit.record.id] = (hit, rule)
@@ -45,6 +47,11 @@ class Sifter:
         if removed and (kept or not self.removed):  # A second try that failed explains nothing.
             self.removed |= removed
         return kept
+
+    def removed_from(self, shown: Sequence[Hit]) -> list[tuple[Hit, int]]:
+        """What the rules took out, but for titles that got into the list by another way."""
+        ids = {hit.record.id for hit in shown}
+        return [pair for title_id, pair in self.removed.items() if title_id not in ids]
 
     def _as_they_are_now(self, hits: Sequence[Hit], now: dict[int, Match] | None) -> Sequence[Hit]:
         if now is None:
@@ -69,11 +76,3 @@ class Sifter:
         own = record.texts()
         has_all = all(any(o.startswith(text) for o in own) for text in matched_texts(hit))
         return has_all or self._query.finds(own)
-
-
-def _is_cut(texts: Sequence[str]) -> bool:
-    """The index cuts long keys, so it vouches only for the beginning of a long text."""
-    for text in texts:  # noqa: SIM110 (a loop is three times as quick)
-        if len(text.encode()) > LATER_BYTES:
-            return True
-    return False

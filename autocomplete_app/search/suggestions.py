@@ -2,22 +2,15 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from operator import attrgetter
 from typing import Any
 
 import orjson
 
-from ..memo import Memo
 from ..text.highlight import Span, highlight
 from ..text.query import Query, WordMatch
 from .answers import Answer
-from .hits import LEARNED, PARTIAL, PINNED, TYPO, WORDS, Hit
-from .parsing import REMEMBERED_LENGTH
+from .hits import PINNED, STEP_NAMES, TYPO, Hit
 from .reasons import shown_mend, word_matches
-
-_MATCHED = {PINNED: "pinned", LEARNED: "learned", WORDS: "words", TYPO: "typo", PARTIAL: "partial"}
-_SHOWN = attrgetter("step", "record", "texts")
-_replies = Memo[tuple[object, ...], bytes](25)
 
 
 @dataclass(frozen=True)
@@ -73,19 +66,6 @@ class Explanation:
 
 def reply_json(typed: str, found: Answer) -> bytes:
     """The API's reply."""
-    if len(typed) > REMEMBERED_LENGTH:
-        return _reply_json(typed, found)
-    # All that it depends on, which leaves out the scores.
-    key = found.query, found.limited, *map(_SHOWN, found.hits)
-    if not (body := _replies.get(key)):
-        # A copy, since orjson leaves kilobytes of spare room behind its results.
-        body = bytes(memoryview(_reply_json(typed, found)))
-        size = sum(400 + len(h.record.aliases) + len(h.record.keywords) for h in found.hits)
-        _replies.keep(key, body, 2 * len(body) + size)
-    return body
-
-
-def _reply_json(typed: str, found: Answer) -> bytes:
     rows = [public_fields(hit, found.query) for hit in found.hits]
     reply: dict[str, Any] = {"query": typed, "suggestions": rows}
     if found.hits and found.hits[-1].step == TYPO:
@@ -98,18 +78,18 @@ def _reply_json(typed: str, found: Answer) -> bytes:
 
 
 def public_fields(hit: Hit, query: Query) -> dict[str, Any]:
-    record = hit.record
+    step, _, _, _, (id, title, detail, url, category, key, image, _, _, _, data, _), texts, _ = hit
     return {
-        "id": record.id,
-        "key": record.key,
-        "title": record.title,
-        "detail": record.detail,
-        "url": record.url,
-        "image": record.image,
-        "category": record.category,
-        "highlight": highlight(record.title, query, hit.texts),
-        "matched": _MATCHED.get(hit.step, "phrase"),
-        "data": orjson.loads(record.data) if record.data else {},
+        "id": id,
+        "key": key,
+        "title": title,
+        "detail": detail,
+        "url": url,
+        "image": image,
+        "category": category,
+        "highlight": highlight(title, query, texts),
+        "matched": STEP_NAMES[step],
+        "data": orjson.loads(data) if data else {},
     }
 
 

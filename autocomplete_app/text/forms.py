@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -66,15 +65,18 @@ _ENDINGS = {
     last: [(re.compile(old), new) for letters, old, new in _NUMBER_RULES if last in letters]
     for last in ascii_lowercase
 }
+# The letters after which only the last rule applies, and always does.
+_PLAIN_ENDINGS = frozenset(last for last, rules in _ENDINGS.items() if len(rules) == 1) - {"w"}
 
 
-@lru_cache(4096)
 def _other_numbers(text: str) -> tuple[str, ...]:
     """What an English text may be in the singular if it is plural, and the other way round."""
     if len(text) < PART_LETTERS or text[-1] not in _ENDINGS or text in FILLER_WORDS:
         return ()
     if text in _IRREGULAR:
         return (_IRREGULAR[text],)
+    if text[-1] in _PLAIN_ENDINGS:
+        return (f"{text}s",)
     others = []
     for pattern, ending in _ENDINGS[text[-1]]:
         if old := pattern.search(text, len(text) - 3):
@@ -84,16 +86,17 @@ def _other_numbers(text: str) -> tuple[str, ...]:
     return tuple(others)
 
 
-@lru_cache(4096)
-def _variants(typed: str) -> tuple[str, ...]:
+def _variants(typed: str) -> list[str]:
     """The forms of one word, which has its closing space if it was ended."""
     word = typed.rstrip()
     if len(word) > MAX_LETTERS:
-        return ()
-    texts = [f"{other} " for other in _other_numbers(word)]
+        return []
+    texts = []
+    for other in _other_numbers(word):
+        texts.append(f"{other} ")
     if word.isalpha():
-        places = range(PART_LETTERS, len(word) - PART_LETTERS + 1)
-        texts += [f"{word[:at]} {word[at:]} " for at in places]
+        for at in range(PART_LETTERS, len(word) - PART_LETTERS + 1):
+            texts.append(f"{word[:at]} {word[at:]} ")
     else:
         places_of_digits = (edge.start() for edge in DIGIT_EDGE.finditer(word))
         texts += [f"{word[:at]} {typed[at:]}" for at in places_of_digits]
@@ -101,7 +104,7 @@ def _variants(typed: str) -> tuple[str, ...]:
         bare = typed.removeprefix(ARABIC_ARTICLE)
         if len(bare.rstrip()) >= PART_LETTERS:
             texts.append(ARABIC_ARTICLE + typed if bare == typed else bare)
-    return tuple(texts)
+    return texts
 
 
 def _joined(word: str, following: str, *, is_unfinished: bool) -> str | None:
@@ -126,23 +129,35 @@ def _numeral_forms(text: str, words: Sequence[str], first: int) -> Iterator[str]
 def equal_forms(words: Sequence[str], synonyms: Synonyms | None) -> list[Form]:
     """The last word has a closing space if it was ended."""
     forms = []
-    count = min(len(words), MAX_WORDS)
+    count, last = min(len(words), MAX_WORDS), len(words) - 1
     for first in range(count):
-        forms += [Form(text, first, first + 1) for text in _variants(words[first])]
+        word = words[first]
+        for text in _variants(word):
+            # An unfinished word finds by itself all that begins with it.
+            if first < last or not text.startswith(word):
+                forms.append(tuple.__new__(Form, (text, first, first + 1, "form", 0)))
         if first + 1 < count:
             following = words[first + 1]
-            is_unfinished = first + 2 == len(words) and following[-1] != " "
-            if joined := _joined(words[first], following, is_unfinished=is_unfinished):
+            is_unfinished = first + 1 == last and following[-1] != " "
+            if joined := _joined(word, following, is_unfinished=is_unfinished):
                 forms.append(Form(joined, first, first + 2))
-        for stop in range(first + 1, count + 1):
-            text = " ".join(words[first:stop]).rstrip()
-            if text in _NUMERALS:
-                forms += [Form(f"{n} ", first, stop) for n in _numeral_forms(text, words, first)]
-            if not synonyms:
-                continue
-            for typed in (text, *_other_numbers(text)):
-                for synonym in synonyms.of(typed):
-                    others = (synonym, *_other_numbers(synonym))
-                    forms += [Form(f"{other} ", first, stop, "synonym") for other in others]
-    # An unfinished word finds by itself all that begins with it.
-    return [f for f in forms if f.first < len(words) - 1 or not f.text.startswith(words[-1])]
+        if synonyms or word.rstrip() in _NUMERALS:
+            named = _other_names(words, first, count, synonyms)
+            forms += [form for form in named if first < last or not form.text.startswith(word)]
+    return forms
+
+
+def _other_names(
+    words: Sequence[str], first: int, count: int, synonyms: Synonyms | None
+) -> Iterator[Form]:
+    """The numerals and synonyms for each run of words that begins with one of them."""
+    for stop in range(first + 1, count + 1):
+        text = " ".join(words[first:stop]).rstrip()
+        if text in _NUMERALS:
+            yield from (Form(f"{n} ", first, stop) for n in _numeral_forms(text, words, first))
+        if not synonyms:
+            continue
+        for typed in (text, *_other_numbers(text)):
+            for synonym in synonyms.of(typed):
+                for other in (synonym, *_other_numbers(synonym)):
+                    yield Form(f"{other} ", first, stop, "synonym")

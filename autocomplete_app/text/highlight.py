@@ -20,13 +20,23 @@ def highlight(title: str, query: Query, texts: Sequence[str] = ()) -> list[Span]
 
     `texts` are what the index matched, where that is not the text as typed.
     """
-    key = query.key
+    key, head = query.keys[0], query.head
     if not key:
         return []
-    end = len(query.head)
-    may_end = key[-1] != " " or title[end : end + 1] in " ,"
-    if 0 < end <= len(title) and may_end and title[:end].translate(LETTERS) == query.head:
-        return [(0, _past_marks(title, end))]  # The common case, made quick.
+    # The two common cases, made quick: the text begins the title, or a word of a plain one.
+    end = len(head)
+    start, after = title[:end], title[end : end + 1]
+    is_start = (
+        end and len(start) == end and (start.lower() == head or start.translate(LETTERS) == head)
+    )
+    if is_start and (key[-1] != " " or after in " ,"):
+        return [(0, end if after < "\u0300" else _past_marks(title, end))]
+    if (
+        end
+        and title.isascii()
+        and (span := _plain_word(title, texts[0] if len(texts) == 1 else ""))
+    ):
+        return [span]
     if query.kinds == SIGNS:
         ends = (end for end in range(len(title) + 1) if literal(title[:end]).startswith(key))
         end = next(ends, 0)
@@ -43,6 +53,15 @@ def highlight(title: str, query: Query, texts: Sequence[str] = ()) -> list[Span]
         return [phrase]
     words = filter(None, texts) if len(texts) > 1 else (texts[0].split() if texts else query.words)
     return _merged(sorted(filter(None, map(find, words))))
+
+
+def _plain_word(title: str, text: str) -> Span | None:
+    """Where a text first stands in an ASCII title, if that is after a space."""
+    bare = text.rstrip()
+    start = title.lower().find(bare)
+    end = start + len(bare)
+    is_whole = bare == text or title[end : end + 1] in " ,"
+    return (start, end) if start > 0 and title[start - 1] == " " and is_whole else None
 
 
 class _Folded:

@@ -40,18 +40,19 @@ class Query(NamedTuple):
         if not folded.strip(SEPARATORS):
             signs = literal(typed)
             return cls(typed, match, (signs,), SIGNS if signs and match != "start" else START)
-        texts = spellings(folded)
+        is_one_word = folded.isalnum()
+        texts = [folded] if is_one_word else spellings(folded)
         end = " " if folded[-1] in " -" and not UNSPACED.match(texts[0][-1]) else ""
-        keys = tuple([text + end for text in texts])
+        keys = tuple([text + end for text in texts] if end else texts)
         head = folded.rstrip(" -'")
         if match == "start":
             return cls(typed, match, keys[:1], START, head)
-        words = _words(texts[0], end)
+        words = keys if is_one_word else _words(texts[0], end)
         forms = equal_forms(words, synonyms)
         if not typed.isascii() and (other := spelt_with_e(typed)):
             pairs = enumerate(zip(words, _words(spell(letters(other)), end), strict=False))
             forms += [Form(text, at, at + 1) for at, (word, text) in pairs if text != word]
-        return cls(typed, match, keys, PHRASE_KINDS, head, words, tuple(forms))
+        return tuple.__new__(cls, (typed, match, keys, PHRASE_KINDS, head, words, tuple(forms)))
 
     @property
     def key(self) -> str:

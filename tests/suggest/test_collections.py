@@ -195,7 +195,8 @@ def test_a_tag_is_never_searched(shown):
 
 def test_a_rare_tag_is_exact_under_a_crowded_word(shown):
     Title.objects.bulk_create(
-        Title(title=f"Red Mug {n}", popularity=n, tags="rare" * (n < 2) + "|all") for n in range(600)
+        Title(title=f"Red Mug {n}", popularity=n, tags="rare" * (n < 2) + "|all")
+        for n in range(600)
     )
     for typed in ("", "red", "mug red", "mgu red", "mug qqq"):
         assert shown(typed, tag=["rare", "all"]) == ["Red Mug 1", "Red Mug 0"], typed

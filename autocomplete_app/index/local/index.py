@@ -1,8 +1,8 @@
 """The local index: one large pack, and a few small ones for the titles edited since."""
 
 import threading
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from .arrays import Array
 from .pack import Pack, group_name
 from .packing import Entry, pack, page_of
 from .values import STRUCK
-
-Result = TypeVar("Result")
 
 # Top lists are kept for prefixes of up to so many bytes, with at least so many keys.
 TOP_BYTES, TOP_KEYS = 16, 24
@@ -42,10 +40,10 @@ class TopList(NamedTuple):
 
 
 class LocalIndex:
-    """One thread at a time changes it. Any number read it, through `read`."""
+    """One thread at a time changes it. A read that has met a change is repeated under `lock`."""
 
     def __init__(self, main: Pack) -> None:
-        self.packs = [main]
+        self._set_packs([main])
         # By group and prefix, and then by whatever else was asked.
         self.top_lists = Memo[tuple[str, bytes], dict[Any, TopList]](25)
         # It rises before and after each change, and so is odd during one.
@@ -56,14 +54,14 @@ class LocalIndex:
         # The large pack's titles whose score has changed, or that were struck out.
         self._is_changed = np.zeros(len(main), bool)
 
-    def read(self, search: Callable[[], Result]) -> Result:
-        """Run a search on one state of the index. Only one that met a change takes the lock."""
-        version = self.version
-        result = search()
-        if version == self.version and not version % 2:
-            return result
-        with self.lock:
-            return search()
+    def _set_packs(self, packs: list[Pack]) -> None:
+        by_group: dict[str, list[tuple[Pack, int]]] = {}
+        for one in packs:
+            for number, name in enumerate(one.names):
+                by_group.setdefault(name, []).append((one, number))
+        # For each group's name, the packs that have it, each with its own number for it.
+        self.packs, self.by_group = packs, by_group
+        self.has_word_only_keys = any(one.has_word_only_keys for one in packs)
 
     def find(self, title_id: int) -> tuple[Pack, int] | None:
         for one in self.packs:
@@ -141,7 +139,7 @@ class LocalIndex:
                 if own:
                     one.set_scores(np.array([*own]), np.array([*own.values()], np.float64))
             self._is_changed[[*scores[packs[0]]]] = True
-            self.packs = packs
+            self._set_packs(packs)
             for (_, record, _), weights in zip(moved, prefixes, strict=False):
                 self._drop_top_lists(record.id, weights)
             if not is_few:

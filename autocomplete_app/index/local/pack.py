@@ -48,7 +48,6 @@ class Pack:
 
     def __init__(self, names: Sequence[str], arrays: Arrays) -> None:
         self.arrays, self.names = arrays, names
-        self.groups = {name: number for number, name in enumerate(names)}
         self.keys, self.words, self.endings = (Texts(arrays, n) for n in ("key", "word", "ending"))
         # The same arrays, for single items.
         self.ids, self.scores, self.lengths = (arrays[n].data for n in ("ids", "scores", "lengths"))
@@ -89,9 +88,12 @@ class Pack:
 
     def places_of(self, titles: Array) -> tuple[Array, Array]:
         """The places of these titles' keys, and for each the index of its title among them."""
-        firsts = self.arrays["first_places"][titles].astype(np.int64)
-        counts = self.arrays["first_places"][titles + 1] - firsts
-        return self.arrays["places"][ranges(firsts, counts)], np.arange(len(titles)).repeat(counts)
+        first_places = self.arrays["first_places"]
+        firsts = first_places.take(titles).astype(np.int64)
+        counts = first_places.take(titles + 1) - firsts
+        return self.arrays["places"].take(ranges(firsts, counts)), np.arange(len(titles)).repeat(
+            counts
+        )
 
     def set_scores(self, titles: Array, scores: Array) -> None:
         """The score STRUCK strikes a title out, for good."""

@@ -1,8 +1,8 @@
 """One request's reads of the local index."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import repeat
-from operator import itemgetter
+from itertools import repeat, starmap
+from operator import itemgetter, lt
 from typing import NamedTuple
 
 from ...text.folding import KEY_BYTES
@@ -30,19 +30,24 @@ class Word(NamedTuple):
 
 
 class LocalReader:
+    is_limited = False
+
     def __init__(self, index: LocalIndex, among: TitleFilter, spend: Spend) -> None:
-        self.spend, self.is_limited = spend, False
-        self._index, self._among, self._version = index, among, index.version
-        self._is_filtered = bool(among.category or among.tags)
-        self._group = name = group_name(among.collection, among.withheld)
-        self._packs = [(pack, pack.groups[name]) for pack in index.packs if name in pack.groups]
+        self._index, self._among, self.spend, self._version = index, among, spend, index.version
+        collection, category, tags, withheld = among
+        self._is_filtered, self._may_keep = category or tags, True
+        self._group = group_name(collection, withheld)
+        self._packs = index.by_group.get(self._group, ())
         # What `_word_spans` has found, by text.
         self._spans: dict[str, list[tuple[int, int]]] = {}
+
+    def has_met_change(self) -> bool:
+        return self._version != self._index.version or self._version % 2 == 1
 
     def _record(self, pack: Pack, title: int) -> Record:
         if len(json := pack.json(title)) > _HEAVY_BYTES:
             self.spend(KEYS + 1)
-            self._version = -1  # So that no top list keeps it, for a hurried reader to find.
+            self._may_keep = False  # Or a hurried reader would find it in a top list.
         return record_of(json)
 
     # Phrases
@@ -91,10 +96,10 @@ class LocalReader:
             fields = divisor, pack.scores[title], self._record(pack, title), texts, 0
             matches.append(tuple.__new__(Match, fields))
             values.append(value)
-        found = TopList(matches, values, limit)
+        found = tuple.__new__(TopList, (matches, values, limit))
         index, prefix = self._index, text.encode()
         if keys >= TOP_KEYS and len(prefix) <= TOP_BYTES and index.lock.acquire(blocking=False):
-            if self._version == index.version:  # Or it may lack a change that has dropped its like.
+            if self._may_keep and not self.has_met_change():
                 size = 800 + sum(400 + len(pack.json(pack.owners[at])) for pack, at in best[:limit])
                 lists = index.top_lists.get((self._group, prefix), {})
                 lists[kinds, limit, self._among] = found
@@ -122,7 +127,7 @@ class LocalReader:
 
     @property
     def has_word_only_keys(self) -> bool:
-        return any(pack.has_word_only_keys for pack, _ in self._packs)
+        return self._index.has_word_only_keys
 
     def title_count(self) -> int:
         return sum(pack.title_count(group) for pack, group in self._packs)
@@ -133,7 +138,10 @@ class LocalReader:
             if len(self._spans) % 32 == 31:
                 self.spend(0)
             prefix = text.encode()[:LATER_BYTES]
-            self._spans[text] = spans = [pack.span(group, prefix) for pack, group in self._packs]
+            self._spans[text] = spans = []
+            for pack, group in self._packs:
+                first, stop = pack.keys.span(group, prefix)
+                spans.append((pack.first_keys[first], pack.first_keys[stop]))
         return spans
 
     def count(self, text: str) -> int:
@@ -146,7 +154,7 @@ class LocalReader:
     def has(self, text: str) -> bool:
         """Whether a key may begin with a text. Unlike `count`, it reads all of a long one."""
         if len(prefix := text.encode()) <= LATER_BYTES:
-            return any(low < high for low, high in self._word_spans(text))
+            return any(starmap(lt, self._word_spans(text)))
         return any(range(*pack.span(group, prefix[:KEY_BYTES])) for pack, group in self._packs)
 
     def with_words(
@@ -171,12 +179,12 @@ class LocalReader:
                         size += high - low
                 if not spans and word.missing is None:
                     break
-                own.append(WordSpans(spans, size, word.missing))
+                own.append(tuple.__new__(WordSpans, (spans, size, word.missing)))
             else:
                 subset = self._subset(pack, group) if self._is_filtered else None
                 ranked = best_with_words(pack, own, subset, skipped, limit, self.spend)
                 found += [(one, pack) for one in ranked]
-        found.sort(key=lambda pair: pair[0])
+        found.sort(key=itemgetter(0))
         matches = []
         for one, pack in found[:limit]:
             texts = one.texts

@@ -4,6 +4,7 @@ The titles with one of the words are tested against the spans of the others. `_j
 title ranks. Where there are many, `_likeliest` first keeps those that can be among the best.
 """
 
+import math
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -12,9 +13,11 @@ import numpy as np
 
 from .arrays import Array, distinct, least
 from .hurry import Spend
-from .pack import FEW, KEYS_PER_TITLE, Pack, Subset
+from .pack import KEYS_PER_TITLE, Pack, Subset
 from .values import KIND_BITS, MINOR_CODE, STRUCK
 
+# Up to so many titles, plain Python is quicker than numpy's calls.
+FEW = 40
 _LACKS = 2**30
 
 
@@ -50,19 +53,23 @@ def best_with_words(
     spend: Spend,
 ) -> list[Ranked]:
     """At least one word is needed. `skipped` holds ids."""
-    order = sorted(range(len(words)), key=lambda n: (words[n].missing is not None, words[n].size))
-    rarest, *others = (words[number] for number in order)
+    sizes = [word.size if word.missing is None else math.inf for word in words]
+    order = sorted(range(len(words)), key=sizes.__getitem__)
+    rarest = words[order[0]]
+    order.append(order.pop(0))  # All of them have the rarest.
     titles: Collection[int]
     if rarest.size <= FEW:
         titles = {title for low, high, _, _ in rarest.spans for title in pack.owners[low:high]}
     else:
+        others = [words[number] for number in order[:-1]]
         titles = _likeliest(pack, rarest, others, subset, limit + len(skipped), spend).tolist()
-    order.append(order.pop(0))  # All of them have the rarest.
     ranked = []
     for title in titles:
-        if (not subset or subset.has[title]) and (found := _judge(pack, title, words, order)):
-            ranked += [] if found.id in skipped else [found]
-    return sorted(ranked)[:limit]
+        is_wanted = pack.ids[title] not in skipped and (not subset or subset.has[title])
+        if is_wanted and (found := _judge(pack, title, words, order)):
+            ranked.append(found)
+    ranked.sort()
+    return ranked[:limit]
 
 
 def _judge(pack: Pack, title: int, words: Sequence[WordSpans], order: list[int]) -> Ranked | None:
@@ -102,7 +109,7 @@ def _likeliest(
     titles = titles[subset.mask[titles]] if subset else titles
     for word in others:
         if len(titles) > limit and word.missing is None:
-            titles = titles[_have(pack, titles, word, spend)]
+            titles = _having(pack, titles, word, spend)
     titles = distinct(titles)
     if len(titles) <= limit:
         return titles
@@ -126,25 +133,30 @@ def _likeliest(
     return titles.take(np.concatenate([*best, tied[:limit]]))
 
 
-def _have(pack: Pack, titles: Array, word: WordSpans, spend: Spend) -> Array:
-    """Whether each title has the word."""
-    if word.size > KEYS_PER_TITLE * len(titles):
-        return np.not_equal(_costs(pack, titles, word, spend), _LACKS)
-    spend(word.size)
+def _having(pack: Pack, titles: Array, word: WordSpans, spend: Spend) -> Array:
+    """Those of the titles that have a word."""
+    if _reads_titles(pack, titles, word, spend):
+        places, rows = pack.places_of(titles)
+        inside = [rows[(places >= low) & (places < high)] for low, high, _, _ in word.spans]
+        return titles.take(distinct(np.concatenate(inside)))
     marks = np.zeros(len(pack), bool)
     for low, high, _, _ in word.spans:
-        marks[pack.arrays["owners"][low:high]] = True
-    return marks.take(titles)
+        marks.put(pack.arrays["owners"][low:high], True)
+    return titles.compress(marks.take(titles))
+
+
+def _reads_titles(pack: Pack, titles: Array, word: WordSpans, spend: Spend) -> bool:
+    """Whether the titles' own keys are less work than the word's, which need a large table."""
+    by_titles = len(titles) * (KEYS_PER_TITLE + len(word.spans))
+    by_word = word.size + len(pack) // 64
+    spend(min(by_titles, by_word))
+    return by_titles < by_word
 
 
 def _costs(pack: Pack, titles: Array, word: WordSpans, spend: Spend) -> Array:
-    """For each title, twice the word's least cost, and one more if only a minor key has that.
-
-    It reads the word's keys or the titles' own, whichever are fewer.
-    """
-    spend(min(word.size, KEYS_PER_TITLE * len(titles)))
+    """For each title, twice the word's least cost, and one more if only a minor key has that."""
     costs, values = np.full(len(titles), _LACKS), pack.arrays["values"]
-    own = pack.places_of(titles) if word.size > KEYS_PER_TITLE * len(titles) else None
+    own = pack.places_of(titles) if _reads_titles(pack, titles, word, spend) else None
     if own is None:
         numbers = np.zeros(len(pack), np.uint32)
         numbers[titles] = np.arange(1, len(titles) + 1)
