@@ -9,7 +9,7 @@ class Parser:
     def __init__(self, rules: Rules, collection: str) -> None:
         self.rules = rules
         self.matcher = rules.matcher.within(collection) if rules.matcher else None
-        self._synonyms = rules.synonyms.get(collection) or None
+        self._synonyms = rules.synonyms.get(collection)
 
     def read(self, typed: str, match: str = "words") -> tuple[Query, bool]:
         """The query, and whether its text is blocked.

@@ -86,13 +86,13 @@ def _other_numbers(text: str) -> tuple[str, ...]:
     return tuple(others)
 
 
-def _variants(typed: str) -> list[str]:
+def _variants(typed: str, numbers: Sequence[str]) -> list[str]:
     """The forms of one word, which has its closing space if it was ended."""
     word = typed.rstrip()
     if len(word) > MAX_LETTERS:
         return []
     texts = []
-    for other in _other_numbers(word):
+    for other in numbers:
         texts.append(f"{other} ")
     if word.isalpha():
         for at in range(PART_LETTERS, len(word) - PART_LETTERS + 1):
@@ -132,7 +132,8 @@ def equal_forms(words: Sequence[str], synonyms: Synonyms | None) -> list[Form]:
     count, last = min(len(words), MAX_WORDS), len(words) - 1
     for first in range(count):
         word = words[first]
-        for text in _variants(word):
+        numbers = _other_numbers(bare := word.rstrip())
+        for text in _variants(word, numbers):
             # An unfinished word finds by itself all that begins with it.
             if first < last or not text.startswith(word):
                 forms.append(tuple.__new__(Form, (text, first, first + 1, "form", 0)))
@@ -141,7 +142,7 @@ def equal_forms(words: Sequence[str], synonyms: Synonyms | None) -> list[Form]:
             is_unfinished = first + 1 == last and following[-1] != " "
             if joined := _joined(word, following, is_unfinished=is_unfinished):
                 forms.append(Form(joined, first, first + 2))
-        if synonyms or word.rstrip() in _NUMERALS:
+        if bare in _NUMERALS or (synonyms and not synonyms.first_words.isdisjoint((bare, *numbers))):
             named = _other_names(words, first, count, synonyms)
             forms += [form for form in named if first < last or not form.text.startswith(word)]
     return forms

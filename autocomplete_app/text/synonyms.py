@@ -21,9 +21,7 @@ class Synonyms:
                     more.setdefault(text, []).extend(found)
         for text, others in more.items():
             self._found[text] += tuple(others)
-
-    def __bool__(self) -> bool:
-        return bool(self._found)
+        self.first_words = frozenset(text.partition(" ")[0] for text in self._found)
 
     def of(self, text: str) -> Sequence[str]:
         if not (lists := self._found.get(text)):

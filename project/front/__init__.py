@@ -24,8 +24,9 @@ class Front(AsgiFastLane):
         self._selections = Selections()
 
     def __call__(self, scope: Any, receive: Any, send: Any) -> Any:
-        has_body = b"content-type" in dict(scope["headers"])
-        return (self._serve_rest if has_body else super().__call__)(scope, receive, send)
+        if b"content-type" in dict(scope["headers"]):
+            return self._serve_rest(scope, receive, send)
+        return AsgiFastLane.__call__(self, scope, receive, send)
 
     async def _serve_rest(self, scope: Any, receive: Any, send: Any) -> None:
         try:

@@ -20,11 +20,7 @@ from ..environment import LOCK_WAIT_SECONDS
 
 # Until it is this large, a group gathers for so many times as long as the last one took, and at
 # most so long. So commits take a small share of the time, however many selections come.
-LARGE_GROUP, GATHER_FACTOR, GATHER_SECONDS = 28, 5, 0.025
-# The loop stands still so long for a commit. A thread that shares the interpreter with a busy loop
-# waits for it after every step of every statement, and all that time holds SQLite's lock.
-YIELD_SECONDS = 0.005
-
+LARGE_GROUP, GATHER_FACTOR, GATHER_SECONDS = 28, 5, 0.015
 MAX_GROUP = 500
 
 _PLAIN_TYPES = frozenset(["application/json", "text/plain", "text/plain;charset=utf-8"])
@@ -61,12 +57,11 @@ class Selections:
         while group := self._waiting[:MAX_GROUP]:
             del self._waiting[:MAX_GROUP]
             began = time.monotonic()
-            writing = self._thread.submit(_write, [selection for selection, _ in group])
-            if not futures.wait([writing], YIELD_SECONDS).done:
-                written = asyncio.wrap_future(writing)
-                while not (await asyncio.wait([written], timeout=LOCK_WAIT_SECONDS))[0]:
-                    _settle(self._waiting, [ServiceUnavailable() for _ in self._waiting])
-                    self._waiting.clear()
+            selections = [selection for selection, _ in group]
+            writing = asyncio.wrap_future(self._thread.submit(_write, selections))
+            while not (await asyncio.wait([writing], timeout=LOCK_WAIT_SECONDS))[0]:
+                _settle(self._waiting, [ServiceUnavailable() for _ in self._waiting])
+                self._waiting.clear()
             _settle(group, writing.result())
             await self._gather(min(GATHER_FACTOR * (time.monotonic() - began), GATHER_SECONDS))
 
