@@ -1,7 +1,7 @@
 """Visitors' selections. Each is in SQL before it is acknowledged, and is counted once.
 
-On a quiet site a selection is counted at once. In a rush it is only appended, and whichever
-process comes first counts all that wait. The count deletes them in its own transaction.
+On a quiet site a selection is counted at once. In a rush it is only appended, and one process
+counts all that wait. The count deletes them in its own transaction.
 """
 
 import math
@@ -24,8 +24,9 @@ from .picks import Selection
 
 # So many selections within a second, in one process, are a rush.
 RUSH = 20
-# Those that wait are counted once the oldest has waited this long.
-GATHER_SECONDS = 0.25
+# Those that wait are counted once the oldest has waited so long. A worker comes first, as a web
+# process shares its interpreter with keystrokes, and so holds SQLite's lock several times as long.
+WORKER_SECONDS, WEB_SECONDS = 0.2, 0.45
 # A selection that waits longer, for a title that is locked, loses its texts.
 TEXT_SECONDS = 5.0
 MAX_ROWS = 1000
@@ -89,22 +90,38 @@ def _append(waiting: Sequence[_Waiting]) -> None:
 
 
 def count_soon(**kwargs: Any) -> None:
-    engine.threads.repeat("selections", GATHER_SECONDS / 3, _count_in_background)
+    """For a web process."""
+    _keep_counting("selections", WEB_SECONDS)
 
 
-def _count_in_background() -> bool:
-    is_background.set(True)
-    return count_waiting() is not None or time.monotonic() - _arrivals[-1] < 1
+def chore() -> None:
+    """For the worker, whose rounds are too far apart in a rush."""
+    if not engine.threads.is_running("counter") and count_waiting():
+        _keep_counting("counter", WORKER_SECONDS)
 
 
-def count_waiting() -> bool | None:
-    """Count those that wait, if they are due. Returns whether they were, or None if none waits."""
+def _keep_counting(thread: str, seconds: float) -> None:
+    """Until none has waited for a second."""
+    seen_at = time.monotonic()
+
+    def turn() -> bool:
+        nonlocal seen_at
+        is_background.set(True)
+        if count_waiting(seconds) is not None:
+            seen_at = time.monotonic()
+        return time.monotonic() - seen_at < 1
+
+    engine.threads.repeat(thread, seconds / 4, turn)
+
+
+def count_waiting(seconds: float = 0) -> bool | None:
+    """Count all, if the oldest has waited so long. Returns whether it had; None if none waits."""
     if not (oldest := fetch(f"SELECT added_at FROM {_TABLE} ORDER BY id LIMIT 1")):
         return None
     # Another machine's clock may be ahead.
-    if is_due := abs(time.time() - oldest[0][0]) >= GATHER_SECONDS:
+    if is_due := bool(abs(time.time() - oldest[0][0]) >= seconds):
         _count()
-    return bool(is_due)
+    return is_due
 
 
 def _count(more: Sequence[_Waiting] = ()) -> None:

@@ -1,7 +1,7 @@
 """Learning's share of the worker's loop."""
 
 from .. import clock
-from . import fading, inbox, retention
+from . import fading, retention
 
 # Expiry counts all pairs, and there may be a million.
 EXPIRY_SECONDS = 60
@@ -13,8 +13,8 @@ class Upkeep:
         self._expired_at = 0.0
 
     def chores(self) -> bool:
-        """Do a bounded slice of counting, purging, fading and expiry. True if more is waiting."""
-        return any([inbox.count_waiting(), self._purge.step(), fading.fade_some(), self._expire()])
+        """Do a bounded slice of purging, fading and expiry. True if more is waiting."""
+        return any([self._purge.step(), fading.fade_some(), self._expire()])
 
     def _expire(self) -> bool:
         if abs(clock.now() - self._expired_at) < EXPIRY_SECONDS:

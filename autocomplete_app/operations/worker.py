@@ -14,6 +14,7 @@ from ..db import connection
 from ..engine import engine
 from ..files import turns
 from ..index import IndexRefused, IndexUnavailable, RedisTooOld
+from ..learning import inbox
 from ..models import State
 
 logger = logging.getLogger(__name__)
@@ -36,6 +37,7 @@ class Worker:
             "changed rows": mirror.rolling.changes().step,
             "folding": sync.Refolder().step,
             "moderation": moderation.chores,
+            "selections": inbox.chore,
             "learning": learning.chores,
             "import": self._finish_import,
             "index": lambda: sync.chores(self._during_rebuild),

@@ -142,7 +142,9 @@ def equal_forms(words: Sequence[str], synonyms: Synonyms | None) -> list[Form]:
             is_unfinished = first + 1 == last and following[-1] != " "
             if joined := _joined(word, following, is_unfinished=is_unfinished):
                 forms.append(Form(joined, first, first + 2))
-        if bare in _NUMERALS or (synonyms and not synonyms.first_words.isdisjoint((bare, *numbers))):
+        if bare in _NUMERALS or (
+            synonyms and not synonyms.first_words.isdisjoint((bare, *numbers))
+        ):
             named = _other_names(words, first, count, synonyms)
             forms += [form for form in named if first < last or not form.text.startswith(word)]
     return forms

@@ -20,7 +20,7 @@ from ..environment import LOCK_WAIT_SECONDS
 
 # Until it is this large, a group gathers for so many times as long as the last one took, and at
 # most so long. So commits take a small share of the time, however many selections come.
-LARGE_GROUP, GATHER_FACTOR, GATHER_SECONDS = 28, 5, 0.015
+LARGE_GROUP, GATHER_FACTOR, GATHER_SECONDS = 28, 5, 0.012
 MAX_GROUP = 500
 
 _PLAIN_TYPES = frozenset(["application/json", "text/plain", "text/plain;charset=utf-8"])

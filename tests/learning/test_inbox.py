@@ -23,8 +23,7 @@ def titles(calendar):
 def rush(monkeypatch):
     """Every selection is appended, and no thread counts them."""
     monkeypatch.setattr(inbox, "_is_rush", lambda count: True)
-    monkeypatch.setattr(inbox, "_count_in_background", lambda: False)
-    monkeypatch.setattr(inbox, "GATHER_SECONDS", 0)
+    monkeypatch.setattr(inbox, "_keep_counting", lambda *_: None)
 
 
 def picks(title):
