@@ -36,15 +36,24 @@ def rule_for_match(
     matcher: Matcher, record: Record, is_found_as: Callable[[Record], bool]
 ) -> int | None:
     """The rule that hides a title, or the aliases and keywords without which it is not found."""
+    if not (verdict := matcher.verdicts.get(record)):
+        size = 600 + 2 * sum(map(len, record[1:]))
+        verdict = matcher.verdicts.keep(record, _verdict(matcher, record), size)
+    rule, allowed = verdict
+    return None if allowed and is_found_as(allowed) else rule
+
+
+def _verdict(matcher: Matcher, record: Record) -> tuple[int | None, Record | None]:
+    """A rule, and what is left of the title if that rule only takes aliases or keywords."""
     rule = rule_for_title(matcher, record)
     if rule is not None or not (record.aliases or record.keywords):
-        return rule
+        return rule, None
     matcher = matcher.within(record.collection)
     aliases = {alias: matcher.rule_for(alias) for alias in record.alias_list}
     keywords = {part: matcher.rule_for(part) for part in _KEYWORD_GAP.split(record.keywords)}
     rules = [rule for rule in (*aliases.values(), *keywords.values()) if rule is not None]
     if not rules:
-        return None
+        return None, None
     # A rule for an exact title leaves its text whole, and so takes all of that keyword.
     kept = (
         part if rule is None else matcher.without_blocked_words(part)
@@ -54,4 +63,4 @@ def rule_for_match(
         aliases="|".join(alias for alias, rule in aliases.items() if rule is None),
         keywords="|".join(part for part in kept if matcher.rule_for(part) is None),
     )
-    return None if is_found_as(allowed) else rules[0]
+    return rules[0], allowed

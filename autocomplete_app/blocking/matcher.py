@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from ..memo import Memo
 from .letters import normal, without_accents
 from .prefilter import Prefilter
 from .terms import Term
@@ -51,6 +52,8 @@ class Matcher:
         kinds: dict[tuple[bool, bool], list[Mapping[str, Any]]] = {}
         by_title: dict[int, list[Mapping[str, Any]]] = {}
         self._collection = ""
+        # What the filter has found for titles, under these rules.
+        self.verdicts = Memo[Any, Any](10)
         # The rules that name a collection, by id.
         self._homes: dict[int, str] = {}
         for rule in rules:

@@ -6,7 +6,9 @@ a commit. All else goes to the WSGI application, on threads.
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from functools import partial
+from io import BytesIO
+from typing import IO, Any
 from wsgiref.types import WSGIApplication
 
 from autocomplete_app.api.fastlane import AsgiFastLane
@@ -22,6 +24,8 @@ class Front(AsgiFastLane):
         super().__init__(self._serve_rest)
         self._wsgi, self._threads = application, ThreadPoolExecutor(THREADS, "web")
         self._selections = Selections()
+        # Apart, so that strangers cannot take the room of an owner's upload.
+        self._open_room, self._staff_room = (bodies.Room(n * bodies.MAX_BYTES) for n in (1, 3))
 
     def __call__(self, scope: Any, receive: Any, send: Any) -> Any:
         if b"content-type" in dict(scope["headers"]):
@@ -30,16 +34,23 @@ class Front(AsgiFastLane):
 
     async def _serve_rest(self, scope: Any, receive: Any, send: Any) -> None:
         try:
-            body = await bodies.read(scope, receive)
+            room, length = self._open_room, bodies.length_of(scope)
+            if length > bodies.OPEN_BYTES:
+                check = partial(bodies.require_staff, bridge.environ_of(scope, BytesIO()))
+                await bridge.on_thread(self._threads, check)
+                room = self._staff_room
+            with room.taken(length), await bodies.read(length, receive) as body:
+                await self._serve_body(scope, body, send)
         except bodies.Refused as error:
-            return await bridge.respond(send, error.response())
-        with body:
-            began, environ = time.perf_counter(), bridge.environ_of(scope, body)
-            is_selection = self.is_public and scope["path"] == self.selections
-            if is_selection and (response := await self._selections.answer(environ)):
-                await bridge.respond(send, response)
-                if self.is_measured:
-                    metrics.observe("selections", response.status_code, time.perf_counter() - began)
-            else:
-                body.seek(0)
-                await bridge.serve(self._threads, self._wsgi, environ, send)
+            await bridge.respond(send, error.response())
+
+    async def _serve_body(self, scope: Any, body: IO[bytes], send: Any) -> None:
+        began, environ = time.perf_counter(), bridge.environ_of(scope, body)
+        is_selection = self.is_public and scope["path"] == self.selections
+        if is_selection and (response := await self._selections.answer(environ)):
+            await bridge.respond(send, response)
+            if self.is_measured:
+                metrics.observe("selections", response.status_code, time.perf_counter() - began)
+        else:
+            body.seek(0)
+            await bridge.serve(self._threads, self._wsgi, environ, send)

@@ -6,7 +6,6 @@ from django.core.wsgi import get_wsgi_application
 
 from autocomplete_app import learning
 from autocomplete_app.api.fastlane import fast_lane
-from autocomplete_app.engine import engine
 from autocomplete_app.models import BlockRule, Pin, Title
 
 PATH = "/api/v1/suggestions/"
@@ -107,19 +106,10 @@ def test_the_address_bar_format_passes_the_filter(get):
     assert get("q=int&format=opensearch")["json"] == ["int", ["Interstellar"]]
 
 
-def test_a_cached_answer_lasts_until_a_change_could_alter_it(get, redis_server):
+def test_the_next_answer_shows_each_change(get):
     first, second = Title.objects.order_by("pk")
-
-    def is_cached():
-        engine.refresh()
-        engine.expire_answers()
-        redis_server.config_resetstat()
-        get("q=int")
-        return "cmdstat_evalsha" not in redis_server.info("commandstats")
-
-    assert [is_cached(), is_cached()] == [False, True]
     learning.record_selection(first.pk)
-    assert is_cached()
+    assert titles(get("q=int"))[0] == "Interceptor"
     for change, expected in [
         (lambda: [learning.record_selection(second.pk) for _ in "12"], "Interstellar"),
         (lambda: Pin.objects.create(text="int", title=first), "Interceptor"),
@@ -127,11 +117,10 @@ def test_a_cached_answer_lasts_until_a_change_could_alter_it(get, redis_server):
         (lambda: BlockRule.objects.create(term="intern"), "Interstellar"),
     ]:
         change()
-        assert [is_cached(), is_cached()] == [False, True]
         assert titles(get("q=int"))[0] == expected
 
 
-def test_a_visitor_sees_their_own_pick_past_the_cache(get):
+def test_a_visitor_sees_their_own_pick_past_the_browsers_cache(get):
     assert titles(get("q=int&_=1")) == titles(get("q=int")) == ["Interceptor", "Interstellar"]
     learning.record_selection(Title.objects.get(detail="2014").pk)
     assert titles(get("q=int&_=1")) == ["Interstellar", "Interceptor"]

@@ -16,7 +16,7 @@ from autocomplete_app.operations import worker
 from autocomplete_app.sync import sampling, titles
 from tests.sync.test_rebuild import DAMAGE
 
-pytestmark = pytest.mark.usefixtures("app")
+pytestmark = pytest.mark.usefixtures("app", "redis_only")
 
 
 @pytest.fixture
@@ -104,7 +104,7 @@ def test_the_running_audit_finds_damage_and_has_it_mended(trees, redis_server, m
 
 def test_the_audit_takes_no_change_on_its_way_for_damage(trees, monkeypatch):
     monkeypatch.setattr(sampling, "REST", timedelta())
-    monkeypatch.setattr(sync, "after_commit", lambda count: None)
+    monkeypatch.setattr(sync, "after_commit", lambda *_, **__: None)
     Title.objects.filter(pk=trees[0].pk).update(title="Shrub")
     trees[1].delete()
     auditor = sync.Auditor()
@@ -114,7 +114,7 @@ def test_the_audit_takes_no_change_on_its_way_for_damage(trees, monkeypatch):
 
 
 def test_a_program_is_told_when_its_list_is_limited(trees, redis_server):
-    rows = public.suggest("59")
+    rows = public.suggest("59", limit=1)
     assert ([row.title for row in rows], rows.limited) == (["Tree 59"], False)
     redis_server.flushall()
     rows = public.suggest("59")
@@ -150,7 +150,7 @@ def test_equal_long_titles_cost_a_list_for_each_key_and_not_for_each_byte(redis_
         change()
         return sum(stat["calls"] for stat in redis_server.info("commandstats").values())
 
-    members = 2 * 201
+    members = 201
     assert commands(lambda: Title.objects.create(title=title, category="x")) < 20 * members
     assert commands(lambda: learning.record_selection(equal[9].pk)) < 10 * members
     assert engine.suggest(title[50:60], category="x")[0].id == equal[9].pk

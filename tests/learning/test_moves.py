@@ -48,7 +48,7 @@ ROUTES = {
 
 
 def found(text, collection):
-    engine.refresh(), engine.expire_answers()
+    engine.refresh()
     return [row.title for row in public.suggest(text, scope=public.scope(collection))]
 
 

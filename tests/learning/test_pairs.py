@@ -231,9 +231,11 @@ def test_each_collection_learns_for_itself(warfare):
     assert first("mo", collection="de") == (other.title, "phrase")
 
 
-def test_pairs_show_without_redis(warfare, settings, redis_server):
+def test_pairs_show_without_any_index(warfare, settings, redis_server):
     settings.AUTOCOMPLETE_AUTO_APPROVE = True
     teach(warfare, "mw3")
+    settings.AUTOCOMPLETE_LOCAL_INDEX = False
+    assert shown("mw3") == [LEADS]
     redis_server.flushall()
     assert engine.explain("mw3").limited and shown("mw3") == [LEADS]
 
@@ -269,7 +271,6 @@ def test_a_few_addresses_can_reorder_matches_but_tie_no_word_to_a_title(warfare,
                 "/api/v1/selections/", body, "application/json", REMOTE_ADDR=f"10.0.0.{number}"
             )
         engine.refresh()
-        engine.expire_answers()
 
     for typed in ("mo", "rubbish"):
         send(4, typed)
@@ -280,12 +281,9 @@ def test_a_few_addresses_can_reorder_matches_but_tie_no_word_to_a_title(warfare,
     assert [pair.text for pair in Pair.objects.waiting()] == ["rubbish"]
 
 
-def test_cached_answers_follow_what_is_learned(games, client):
-    def cached(typed):
-        engine.refresh()
-        engine.expire_answers()
-        rows = client.get("/api/v1/suggestions/", {"q": typed}).json()["suggestions"]
-        return [(row["title"], row["matched"]) for row in rows]
+def test_a_running_process_learns_what_a_new_one_reads(games):
+    def lists():
+        return [shown(typed) for typed in ("m", "mo", "mw", "mw3")]
 
     steps = [
         lambda: teach(games[0], "mo"),
@@ -300,5 +298,6 @@ def test_cached_answers_follow_what_is_learned(games, client):
     ]
     for step in steps:
         step()
-        for typed in ("m", "mo", "mw", "mw3"):
-            assert cached(typed) == shown(typed)
+        followed = lists()
+        engine.close()
+        assert lists() == followed

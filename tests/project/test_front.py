@@ -25,7 +25,7 @@ def test_a_late_body_times_out(monkeypatch, piece):
         return {"body": piece, "more_body": True}
 
     with pytest.raises(bodies.Refused) as refusal:
-        on_a_loop(partial(bodies.read, {"headers": [(b"content-length", b"900")]}, receive))
+        on_a_loop(partial(bodies.read, 900, receive))
     response = refusal.value.response()
     assert (response.status_code, response["Connection"]) == (408, "close")
 

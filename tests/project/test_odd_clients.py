@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.site import COUNT_ALL, Site, request
+from tests.site import COUNT_ALL, Site, log_in, request
 
 CSRF = "a" * 32
 
@@ -61,6 +61,24 @@ def test_a_body_past_the_servers_limit_is_refused_unread(site):
     with begin(site, "/admin/login/", "text/plain", "", 10**9) as connection:
         answer = connection.makefile("rb").read()
     assert answer.startswith(b"HTTP/1.1 413") and b"at most 100 MB" in answer
+
+
+def test_large_bodies_need_a_login_and_others_share_a_limit(site):
+    with begin(site, "/admin/login/", "text/plain", "", 100 * 1024**2) as connection:
+        answer = connection.makefile("rb").read()
+    assert answer.startswith(b"HTTP/1.1 413") and b"Sign in" in answer
+    with ExitStack() as stack:
+        held = [
+            stack.enter_context(begin(site, "/admin/login/", "text/plain", "", 3 * 1024**2))
+            for _ in range(34)
+        ]
+        [refused] = select.select(held, [], [], 8)[0]
+        assert refused.recv(12) == b"HTTP/1.1 503"
+        assert site.click(site.title) == 204
+    site.run("User.objects.create_superuser('owner', password='a long password')")
+    cookies = log_in(site.url, "owner", "a long password").cookies
+    sent = request("POST", f"{site.url}/admin/", data=b"x" * 4 * 1024**2, cookies=cookies)
+    assert sent.status_code == 403  # Django has it, and misses the CSRF token.
 
 
 def test_raw_bytes_in_a_query_or_a_cookie_reach_django(site):

@@ -43,11 +43,12 @@ def shown(get):
     return lambda q, **query: [row["title"] for row in get(q=q, **query).json()["suggestions"]]
 
 
-@pytest.fixture(params=["Redis", "SQL"])
-def from_either_store(request, redis_server):
+@pytest.fixture(params=["local", "Redis", "SQL"])
+def from_either_store(request, redis_server, settings):
     """Call it once the titles are there."""
 
     def choose():
+        settings.AUTOCOMPLETE_LOCAL_INDEX = request.param == "local"
         if request.param == "SQL":
             redis_server.flushall()
         assert engine.explain("").limited == (request.param == "SQL")
@@ -230,13 +231,12 @@ def test_a_group_is_not_padded_with_guesses_while_another_has_real_matches(shown
     assert shown("plant", groups="books") == ["Planet"]
 
 
-def test_cached_groups_and_tags_follow_picks(shown):
+def test_groups_and_tags_follow_picks(shown):
     add("Kite A", 0.5, category="toys", tags="t"), add("Kit", 5, category="books")
     second = add("Kite B", category="toys", tags="t")
     asked = [{"groups": "toys|books", "limit": 1}, {"tag": "t", "limit": 1}]
     for expected in ("Kite A", "Kite B"):
         engine.refresh()
-        engine.expire_answers()
         assert {shown(typed, **query)[0] for query in asked for typed in ("", "k")} == {expected}
         learning.record_selection(second.pk)
 
