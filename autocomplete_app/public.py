@@ -36,7 +36,7 @@ __all__ = [
 
 M = TypeVar("M", bound=Model)
 _HOMES = {"Outcome": ".mirror"} | dict.fromkeys(
-    ("Forbidden", "NoSuchCollection", "Suggestion", "Unavailable"), ".suggest"
+    ("Forbidden", "NoSuchCollection", "Suggestion", "Unavailable"), ".search"
 )
 
 

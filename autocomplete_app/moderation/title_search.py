@@ -43,6 +43,8 @@ def holding(text: str) -> Q:
 
 def found_ids(text: str, among: TitleFilter, limit: int, match: str) -> list[int]:
     """What a visitor's search finds, and with it what the filter takes out."""
+    if not fold(text):
+        return []
     question = Question(text[:MAX_QUERY_LENGTH], limit, among, match, exact_first=True)
     answer = engine.search(question, engine.snapshot())
     hits = (*answer.hits, *(hit for hit, _ in answer.removed))

@@ -12,6 +12,7 @@ from ..db import atomic
 from ..index import IndexLost
 from ..index.redis.partition import Partition
 from ..models import Audit, State
+from ..models.outbox import reaches_back_to
 from . import compare
 
 logger = logging.getLogger(__name__)
@@ -55,7 +56,9 @@ class Auditor:
         wrong = {id for _, ids in pages for id in ids or ()}
         # A Redis that went back in time is replayed, and a title on its way is no fault.
         if wrong and min(partition.position() for partition in partitions) >= position:
-            self._heal(state, wrong - compare.queued_after(position))
+            wrong -= compare.queued_after(position)
+            if reaches_back_to(position):  # Or it is rebuilt anyway.
+                self._heal(state, wrong)
 
     def _heal(self, before: State, wrong: set[int]) -> None:
         with atomic():

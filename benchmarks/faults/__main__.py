@@ -37,8 +37,11 @@ def main() -> int:
             if time.monotonic() > deadline:
                 print(f"Out of time, with {left} faults to go.")
                 return 1
-            run.round(left)
+            backup = run.back_up() if run.rounds % 3 == 0 and not options.postgres else None
+            run.round(left - 1 if backup and left > 1 else left)
             run.pause()
+            if backup and record.faults.total() < options.faults and not record.violations:
+                run.restore(backup)
             seconds = time.monotonic() - record.began
             print(
                 f"Round {run.rounds}: {record.faults.total()} faults, {seconds:.0f} s", flush=True
@@ -58,9 +61,9 @@ def _report(record: Record) -> None:
     print(f"{record.faults.total():>8,}  faults, {counts['overlapping']:,} of them during another")
     for name in ("writes acknowledged", "writes refused", "requests cut"):
         print(f"{counts[name]:>8,}  {name}")
-    for name in ("lists from Redis", "lists from SQL", "lists refused"):
+    for name in ("whole lists", "limited lists", "lists refused"):
         print(f"{counts[name]:>8,}  {name}")
-    print(f"{counts['lists in pauses']:>8,}  of those from Redis were asked in pauses")
+    print(f"{counts['lists in pauses']:>8,}  of the whole ones were asked in pauses")
     print(f"{len(delays):>8,}  blocks; the slowest was served for {max(delays, default=0):.2f} s")
     print(f"{counts['blocks excused']:>8,}  blocks over a second, while the server lacked a core")
     print(f"The slowest return to health took {counts['slowest healing']} s. No violation.")
@@ -68,8 +71,9 @@ def _report(record: Record) -> None:
 
 def _report_violations(record: Record, install: Install) -> None:
     kept = Path(tempfile.mkdtemp(prefix="faults-"))
-    for log in install.site.folder.glob("*.log"):
-        shutil.copy(log, kept)
+    for number, site in enumerate(install.sites):
+        for log in site.folder.glob("*.log"):
+            shutil.copy(log, kept / f"{number}-{log.name}")
     print("The faults of this round:", *record.timeline(), sep="\n  ")
     print(f"Violations: {len(record.violations)}", *record.violations[:10], sep="\n  ")
     started = time.strftime("%X", time.localtime(time.time() - time.monotonic() + record.began))

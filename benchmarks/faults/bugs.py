@@ -11,6 +11,9 @@ from unittest.mock import patch
 
 from django.db.backends.signals import connection_created
 
+# While this file is in a machine's folder, no pack fits there.
+FULL = "is-full"
+
 
 def _on_statements(wrapper: Callable[..., Any]) -> None:
     def install(connection: Any, **kwargs: Any) -> None:
@@ -34,9 +37,9 @@ def lost_change() -> None:
     """One edit in twenty never reaches the outbox."""
 
     def run(execute: Any, sql: str, values: Any, *rest: Any) -> Any:
-        # Two rows of five values, of which the last is `picked`.
-        if "INSERT INTO autocomplete_app_change" in sql and len(values) == 10 and not values[-1]:
-            values = values[:5] * 2 if random.random() < 0.1 else values
+        # Two rows of three values, of which the last is `picked`.
+        if "INSERT INTO autocomplete_app_change" in sql and len(values) == 6 and not values[-1]:
+            values = values[:3] * 2 if random.random() < 0.1 else values
         return execute(sql, values, *rest)
 
     _on_statements(run)
@@ -44,7 +47,7 @@ def lost_change() -> None:
 
 def slow_rules() -> None:
     """A process looks for new rules every three seconds."""
-    patch.multiple("autocomplete_app.engine", POLL_SECONDS=3, MAX_AGE_SECONDS=4).start()
+    patch.multiple("autocomplete_app.engine.snapshots", POLL_SECONDS=3, MAX_AGE_SECONDS=4).start()
 
 
 def skipped_replay() -> None:
@@ -59,9 +62,14 @@ def skipped_replay() -> None:
     patch.object(Partition, "apply", heedless).start()
 
 
+def heedless_copy() -> None:
+    """A local index follows the log from wherever it stands."""
+    patch("autocomplete_app.engine.copy.reaches_back_to", return_value=True).start()
+
+
 def no_fallback() -> None:
-    """The query that stands in for Redis raises."""
-    patch("autocomplete_app.suggest.fallback.starting_with", side_effect=KeyError).start()
+    """The query that stands in for both indexes raises."""
+    patch("autocomplete_app.search.from_sql.SqlReader.best", side_effect=KeyError).start()
 
 
 def split_import() -> None:
@@ -80,7 +88,5 @@ def split_import() -> None:
     patch.object(files, "import_titles", in_two).start()
 
 
-BUGS = {
-    bug.__name__.replace("_", "-"): bug
-    for bug in (lost_pick, lost_change, slow_rules, skipped_replay, no_fallback, split_import)
-}
+_ALL = lost_pick, lost_change, slow_rules, skipped_replay, heedless_copy, no_fallback, split_import
+BUGS = {bug.__name__.replace("_", "-"): bug for bug in _ALL}

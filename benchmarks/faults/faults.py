@@ -1,6 +1,5 @@
 """The faults. Those of one lane follow each other, and the lanes run at once."""
 
-import os
 import random
 import shutil
 import signal
@@ -15,7 +14,8 @@ from typing import NamedTuple
 import psycopg
 from redis import RedisError
 
-from .install import STATE, TITLES, children
+from .copies import CopyFaults
+from .install import GENERATIONS, OUTBOX, STATE, TITLES, children, send_signal
 from .record import Effect
 from .traffic import Traffic
 
@@ -33,18 +33,11 @@ class Fault(NamedTuple):
 
 @contextmanager
 def _frozen(processes: list[int]) -> Iterator[None]:
-    _signal(processes, signal.SIGSTOP)
+    send_signal(processes, signal.SIGSTOP)
     try:
         yield
     finally:
-        _signal(processes, signal.SIGCONT)
-
-
-def _signal(processes: list[int], number: int) -> bool:
-    for process in processes:
-        with suppress(ProcessLookupError):
-            os.kill(process, number)
-    return bool(processes)
+        send_signal(processes, signal.SIGCONT)
 
 
 def _a_while(chance: random.Random) -> None:
@@ -57,7 +50,7 @@ class Faults:
         self.traffic, self.install = traffic, traffic.install
         self.redis, self.postgres = self.install.redis, self.install.postgres
         self.import_seconds = 1.0
-        client = self.redis.client
+        client, copies = self.redis.client, CopyFaults(self.install)
         self.all = [
             Fault("redis", "kill Redis", self.kill_redis, weight=2),
             Fault("redis", "restore Redis from a save", self.restore_redis, weight=4),
@@ -74,6 +67,13 @@ class Faults:
             Fault("web", "freeze a web process", self.freeze_web, WAIT, 3),
             Fault("web", "kill serve", self.kill_serve, WAIT | WEB_DOWN, 0.2),
             Fault("web", "send half of some bodies", self.stall_bodies, WAIT),
+            Fault("web", "freeze a web process past the kept batches", self.oversleep, WAIT, 2),
+            Fault("files", "tear a file of the local index", copies.tear, weight=2),
+            Fault("files", "put a foreign pack in its place", copies.make_foreign),
+            Fault("files", "put an old pack in its place", copies.put_back_old),
+            Fault("files", "delete a pack or its folder", copies.delete),
+            Fault("files", "fill a pack's folder", copies.fill),
+            Fault("files", "kill the process that packs", copies.kill_packer),
             Fault("worker", "kill the worker", self.kill_worker),
             Fault("worker", "freeze the worker", self.freeze_worker, WAIT, 3),
             Fault("import", "kill an import", self.kill_import, WAIT, 2),
@@ -194,12 +194,25 @@ class Faults:
         return chance.sample(processes, min(1, len(processes)))
 
     def kill_web(self, chance: random.Random) -> bool:
-        return _signal(self._a_web_process(chance), signal.SIGKILL)
+        return send_signal(self._a_web_process(chance), signal.SIGKILL)
 
     def freeze_web(self, chance: random.Random) -> bool:
         with _frozen(processes := self._a_web_process(chance)):
             _a_while(chance)
         return bool(processes)
+
+    def oversleep(self, chance: random.Random) -> bool:
+        """The log is cut as the worker would cut it, had the process slept for an hour."""
+        with _frozen(processes := self._a_web_process(chance)):
+            time.sleep(chance.uniform(0.5, 1))
+            rebuilds = f"EXISTS(SELECT 1 FROM {GENERATIONS} WHERE NOT finished)"
+            with suppress(sqlite3.Error, psycopg.Error), self.install.sql(0.5) as connection:
+                connection.execute(f"UPDATE {STATE} SET trimmed = batch WHERE NOT {rebuilds}")
+                connection.execute(
+                    f"DELETE FROM {OUTBOX} WHERE batch <= (SELECT trimmed FROM {STATE})"
+                )
+                return bool(processes)
+        return False
 
     def kill_serve(self, chance: random.Random) -> None:
         self.install.site.kill()
@@ -217,7 +230,7 @@ class Faults:
         return False
 
     def kill_worker(self, chance: random.Random) -> bool:
-        return _signal(self.install.workers(), signal.SIGKILL)
+        return send_signal(self.install.workers(), signal.SIGKILL)
 
     def freeze_worker(self, chance: random.Random) -> bool:
         with _frozen(processes := self.install.workers()):

@@ -1,8 +1,9 @@
-"""`serve` with its own Redis and database on loopback, and the ways to reach them from outside."""
+"""Two machines that run `serve`, their Redis and database, and ways to reach them from outside."""
 
 import json
 import multiprocessing
 import os
+import random
 import socket
 import sqlite3
 from collections.abc import Iterator
@@ -20,11 +21,21 @@ from tests.site import COUNT_ALL, Site
 from .catalogue import Version
 from .model import Stored
 
-WEB_PROCESSES = 2
+# On the first machine and on the second.
+WEB_PROCESSES = 2, 1
 # No fault lasts nearly so long, so a request that does has hung.
 ANSWER_SECONDS = 30
-TITLES, RULES, OUTBOX, STATE, AUDIT = (
-    f"autocomplete_app_{name}" for name in ("title", "blockrule", "change", "state", "audit")
+TITLES, RULES, OUTBOX, STATE, AUDIT, INBOX, GENERATIONS = (
+    f"autocomplete_app_{name}"
+    for name in (
+        "title",
+        "blockrule",
+        "change",
+        "state",
+        "audit",
+        "waitingselections",
+        "generation",
+    )
 )
 
 
@@ -35,24 +46,32 @@ class Install:
                 del os.environ[name]
         self.redis = stack.enter_context(Redis())
         self.postgres = stack.enter_context(Postgres()) if postgres else None
-        self.site = Site(
-            *("serve", "--workers", str(WEB_PROCESSES)),
+        shared = {
             **COUNT_ALL,
-            AUTOCOMPLETE_HALF_LIFE_DAYS="0",
-            AUTOCOMPLETE_METRICS_TOKEN="faults",
-            REDIS_URL=self.redis.url,
-            DATABASE_URL=self.postgres.url if self.postgres else "",
-            PLANTED_BUG=bug,
-        )
-        settings = f"{__package__}.planted" if bug else "project.settings"
-        self.site.environment["DJANGO_SETTINGS_MODULE"] = settings
+            "AUTOCOMPLETE_HALF_LIFE_DAYS": "0",
+            "AUTOCOMPLETE_METRICS_TOKEN": "faults",
+            "REDIS_URL": self.redis.url,
+            "DATABASE_URL": self.postgres.url if self.postgres else "",
+            "PLANTED_BUG": bug,
+        }
+        # Each machine has its own folder for the local index. The first packs it as a large one.
+        self.sites = [Site("serve", "--workers", str(n), **shared) for n in WEB_PROCESSES]
+        self.site = self.sites[0]
+        for site in self.sites:
+            site.environment |= {
+                "DJANGO_SETTINGS_MODULE": f"{__package__}.planted",
+                "AUTOCOMPLETE_DATA_DIR": str(self.site.data),
+                "AUTOCOMPLETE_LOCAL_INDEX_DIR": str(site.folder),
+            }
         # Without the mark by which `Site` knows the processes of `serve`.
         os.environ.update({k: v for k, v in self.site.environment.items() if k != "TEST_SITE"})
         self._forks = multiprocessing.get_context("forkserver")
         self._forks.set_forkserver_preload([f"{__package__}.commands"])
         self.command_log = self.site.folder / "commands.log"
         stack.callback(self._close)
-        self.site.start()
+        self.site.environment["PACK_APART"] = "1"
+        for site in self.sites:
+            site.start()
         self.site.run("User.objects.create_superuser('feed')")
         self.site.close_console()
         self._token = self.site.manage("autocomplete_token", "feed").stdout.strip()
@@ -60,12 +79,14 @@ class Install:
     def _close(self) -> None:
         for process in multiprocessing.active_children():
             process.kill()
-        self.site.stop()
-        (self.site.folder / "output.log").unlink(missing_ok=True)  # Or `Site` would print it.
-        self.site.__exit__()
+        for site in reversed(self.sites):
+            site.stop()
+            (site.folder / "output.log").unlink(missing_ok=True)  # Or `Site` would print it.
+            site.__exit__()
 
     def connect(self) -> socket.socket:
-        return socket.create_connection(("127.0.0.1", self.site.port), ANSWER_SECONDS)
+        [site] = random.choices(self.sites, WEB_PROCESSES)
+        return socket.create_connection(("127.0.0.1", site.port), ANSWER_SECONDS)
 
     def message(self, method: str, path: str, body: object = None) -> bytes:
         data = b"" if body is None else json.dumps(body).encode()
@@ -103,13 +124,14 @@ class Install:
         return process
 
     @contextmanager
-    def sql(self) -> Iterator[Any]:
-        """A connection that commits each statement."""
+    def sql(self, seconds: float = ANSWER_SECONDS) -> Iterator[Any]:
+        """A connection that commits each statement, and waits so long for a lock."""
         if self.postgres:
             connection: Any = psycopg.connect(self.postgres.url, autocommit=True)
+            connection.execute(f"SET lock_timeout = {int(seconds * 1000)}")
         else:
             path = self.site.data / "db.sqlite3"
-            connection = sqlite3.connect(path, ANSWER_SECONDS, isolation_level=None)
+            connection = sqlite3.connect(path, seconds, isolation_level=None)
         with closing(connection):
             yield connection
 
@@ -131,15 +153,29 @@ class Install:
         return dict(self.select(f"SELECT term, id FROM {RULES}"))
 
     def web_processes(self) -> list[int]:
-        server = self.site.processes("granian")
+        server = self.processes("granian")
         return sorted(child for parent in server for child in children(parent) if child in server)
 
     def workers(self) -> list[int]:
-        return list(self.site.processes("autocomplete_worker"))
+        return self.processes("autocomplete_worker")
+
+    def processes(self, containing: str) -> list[int]:
+        return [process for site in self.sites for process in site.processes(containing)]
+
+    def index_files(self, pattern: str) -> list[Path]:
+        folders = (site.folder.glob(f"autocomplete-index-*/{pattern}") for site in self.sites)
+        return sorted(path for paths in folders for path in paths)
 
 
 def _run(log: Path, *arguments: str) -> None:
     import_module(f"{__package__}.commands").run(log, *arguments)
+
+
+def send_signal(processes: list[int], number: int) -> bool:
+    for process in processes:
+        with suppress(ProcessLookupError):
+            os.kill(process, number)
+    return bool(processes)
 
 
 def children(process: int) -> list[int]:

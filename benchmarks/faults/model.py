@@ -4,6 +4,7 @@ A pause settles each title to one version and one count of picks. Between pauses
 any version that was sent since, so the same check is exact for all titles that were left alone.
 """
 
+import math
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from .catalogue import Query, Rank, Version
+from .catalogue import PHRASE, Query, Rank, Version
 
 _ROUNDING = 1e-6
 
@@ -107,8 +108,16 @@ class Model:
             if not self.rules[marker].allows(marker in rules):
                 yield f"the rule {marker} {'is back' if marker in rules else 'is missing'}"
 
-    def wrong_list(self, query: Query, rows: Sequence[Mapping[str, Any]]) -> str:
-        """Why these rows cannot be the query's list, or nothing."""
+    def wrong_limited_list(self, query: Query, rows: Sequence[Mapping[str, Any]]) -> str:
+        """It comes from SQL, and has the starts; or from an index, and has at least the phrases."""
+        from_sql = self.wrong_list(query._replace(match="start"), rows)
+        # Redis sifts only its best 100 for a category.
+        return from_sql and self.wrong_list(query, rows, math.inf if query.category else PHRASE)
+
+    def wrong_list(
+        self, query: Query, rows: Sequence[Mapping[str, Any]], least_step: float = 0
+    ) -> str:
+        """Why these rows cannot be the query's list, or nothing. It may lack lesser steps."""
         with self.lock:
             keys = set.intersection(*(self._keys_by_start[word] for word in query.q.split()))
             ranges = {key: found for key in keys if (found := self._range(query, key))}
@@ -125,7 +134,8 @@ class Model:
                     return f"it shows {earlier} before {key}"
         last = ranges[shown[-1]].best if len(shown) == query.limit else (0, 0.0)
         for key, found in ranges.items():
-            if found.is_certain and key not in shown and _beats(found.worst, last):
+            is_due = found.is_certain and found.worst[0] >= least_step
+            if is_due and key not in shown and _beats(found.worst, last):
                 return f"it lacks {key}, {self.titles[key].sent[0]}, and shows {shown}"
         return ""
 

@@ -2,16 +2,17 @@
 
 import random
 import re
+import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 
 from .catalogue import Catalogue
 from .faults import Fault, Faults
-from .install import AUDIT, OUTBOX, WEB_PROCESSES, Install
+from .install import AUDIT, INBOX, OUTBOX, WEB_PROCESSES, Install
 from .model import Model
 from .record import Record
 from .traffic import PROMISE_SECONDS, Traffic
@@ -55,6 +56,21 @@ class Run:
         with self.traffic.running(chance), ThreadPoolExecutor(len(lanes)) as pool:
             list(pool.map(lambda lane: self._strike(lane, seconds), lanes.values()))
 
+    def back_up(self) -> sqlite3.Connection:
+        """In a pause, on SQLite."""
+        backup = sqlite3.connect(":memory:")
+        with self.install.sql() as live:
+            live.backup(backup)
+        return backup
+
+    def restore(self, backup: sqlite3.Connection) -> None:
+        """In a pause, under running servers. Every list must then be as it was at the backup."""
+        with self.install.sql() as live, closing(backup):
+            backup.backup(live)
+        self.record.faults["restore the database from a backup"] += 1
+        self.traffic.model = Model(self.install.titles(), set(self.install.rules()))
+        self.pause()
+
     def _strike(self, lane: list[tuple[Fault, random.Random]], seconds: float) -> None:
         record, began = self.record, time.monotonic()
         for number, (fault, chance) in enumerate(lane):
@@ -96,28 +112,29 @@ class Run:
         # No fault here may leave the index wrong, so the audit must not have had to mend it.
         if install.select(f"SELECT faults FROM {AUDIT} WHERE faults > 0"):
             record.violation("index", "the worker's audit found a difference")
-        if "Traceback" in (log := install.site.log):
+        if "Traceback" in (log := "".join(site.log for site in install.sites)):
             record.violation("log", log[log.index("Traceback") :][:3000])
         if not record.violations:
             record.spans = []
             self.faults.save_redis()
 
     def _check_lists(self) -> None:
-        for number, query in enumerate(self.catalogue.queries):
-            ask = partial(self.traffic.ask, query, cached=bool((number + self.rounds) % 3))
-            # It is asked again if it came from SQL, as when a starved Redis passes its timeout.
-            self.record.counts["lists in pauses"] += self._heals("lists come from SQL", ask)
+        for query in self.catalogue.queries:
+            ask = partial(self.traffic.ask, query)
+            # It is asked again if it was limited, as when a process was starved.
+            self.record.counts["lists in pauses"] += self._heals("lists are limited", ask)
 
     def _is_healthy(self) -> bool:
         """Asked often enough that each web process has most likely answered."""
-        if len(self.install.web_processes()) < WEB_PROCESSES or not self.install.workers():
+        if len(self.install.web_processes()) < sum(WEB_PROCESSES) or not self.install.workers():
             return False
-        answers = (self.install.request("GET", "/health/")[1] for _ in range(12))
+        answers = (self.install.request("GET", "/health/")[1] for _ in range(18))
         return all(answer and answer["status"] == "ok" for answer in answers)
 
     def _has_caught_up(self) -> bool:
         marked = {key for key, row in self.install.titles().items() if row.is_blocked}
         waiting = self.install.select(f"SELECT id FROM {OUTBOX} WHERE batch IS NULL LIMIT 1")
+        waiting += self.install.select(f"SELECT id FROM {INBOX} LIMIT 1")
         return marked == set(self.install.rules()) and not waiting and self._is_healthy()
 
     def finish(self) -> None:

@@ -101,9 +101,9 @@ class Traffic:
         is_lost = status == CUT or (status == 503 and self.record.held(Effect.SQL_DOWN, sent))
         return Outcome.UNKNOWN if is_lost else Outcome.REFUSED, status
 
-    def ask(self, query: Query, *, cached: bool) -> bool:
-        """Ask for a list and check it. Returns whether the index or the cache gave it."""
-        parameters = urlencode({**query._asdict(), **({} if cached else {"_": 1})})
+    def ask(self, query: Query) -> bool:
+        """Ask for a list and check it. Returns whether it was whole."""
+        parameters = urlencode(query._asdict())
         sent = time.monotonic()
         status, answer = self.request("GET", f"/api/v1/suggestions/?{parameters}", None, 200)
         if status != 200:
@@ -113,11 +113,11 @@ class Traffic:
         rows = [row for row in answer["suggestions"] if row["matched"] in ("phrase", "words")]
         self._shown = [row["key"] for row in rows] or self._shown
         limited = answer.get("limited", False)
-        self.record.counts["lists from SQL" if limited else "lists from Redis"] += 1
-        if cause := self.model.wrong_list(
-            query._replace(match="start") if limited else query, rows
+        self.record.counts["limited lists" if limited else "whole lists"] += 1
+        if cause := (self.model.wrong_limited_list if limited else self.model.wrong_list)(
+            query, rows
         ):
-            self.record.violation("list", f"{parameters}{', from SQL' * limited}: {cause}")
+            self.record.violation("list", f"{parameters}{', limited' * limited}: {cause}")
         return not limited
 
     def _check_block(self, key: str, sent: float) -> None:
@@ -140,7 +140,7 @@ class Traffic:
                 block.is_excused = True
 
     def type(self, chance: random.Random) -> None:
-        self.ask(chance.choice(self.catalogue.queries), cached=chance.random() < 0.6)
+        self.ask(chance.choice(self.catalogue.queries))
 
     def pick(self, chance: random.Random) -> None:
         key = chance.choice(self._shown or self.catalogue.edited)
@@ -170,7 +170,7 @@ class Traffic:
         self.model.finish(versions, self.write("POST", path, body, 200)[0])
 
     def block(self, chance: random.Random) -> None:
-        """Put a marked title in the caches, block it, and ask for it until it stays away."""
+        """Have each process show a marked title, block it, and ask for it until it stays away."""
         self._unblock()
         free = [
             marker for marker in self.catalogue.markers if not any(self.model.rules[marker].sent)
@@ -180,7 +180,7 @@ class Traffic:
         register = self.model.rules[marker := chance.choice(free)]
         query = Query(self.catalogue.first[marker].title.lower()[:13], "strict")
         for _ in range(6):
-            self.ask(query, cached=True)
+            self.ask(query)
         register.sent.append(True)
         outcome, _status = self.write("POST", "block-rules/", {"term": marker}, 201)
         register.finish(True, outcome)
@@ -191,7 +191,7 @@ class Traffic:
             waits = waits_for_cpu(self.install.web_processes())
             self.blocks[marker] = block = Block(now, now, waits)
             while time.monotonic() < block.served_at + PROBE_SECONDS and not self.record.violations:
-                self.ask(query, cached=chance.random() < 0.8)
+                self.ask(query)
                 time.sleep(0.05)
 
     def _unblock(self) -> None:

@@ -6,6 +6,7 @@ from django.core.wsgi import get_wsgi_application
 
 from autocomplete_app import learning
 from autocomplete_app.api.fastlane import fast_lane
+from autocomplete_app.engine import engine
 from autocomplete_app.models import BlockRule, Pin, Title
 
 PATH = "/api/v1/suggestions/"
@@ -117,6 +118,7 @@ def test_the_next_answer_shows_each_change(get):
         (lambda: BlockRule.objects.create(term="intern"), "Interstellar"),
     ]:
         change()
+        engine.refresh()
         assert titles(get("q=int"))[0] == expected
 
 

@@ -155,7 +155,7 @@ def test_the_results_name_a_mended_text(visitor):
     expect(page.locator(".note")).to_have_text("Nothing matched “teapott” as typed.")
 
 
-def test_without_redis_a_search_is_limited_and_not_logged_as_finding_nothing(demo):
+def test_without_redis_a_search_still_finds_later_words(demo):
     redis = int((demo.data / "demo/redis.pid").read_text())
     os.kill(redis, signal.SIGSTOP)
     try:
@@ -163,7 +163,7 @@ def test_without_redis_a_search_is_limited_and_not_logged_as_finding_nothing(dem
     finally:
         os.kill(redis, signal.SIGCONT)
     demo.await_health()
-    assert "Search is limited" in page
+    assert "Search is limited" not in page and "Cushion" in page
     assert "No products found" not in page
     [found] = demo.run("[one.found for one in Search.objects.filter(text='cushion')]")
-    assert found is not False
+    assert found

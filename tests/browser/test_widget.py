@@ -320,7 +320,7 @@ def test_a_tap_picks_on_a_phone(new_page):
     assert_counted(page, {"Interstellar": 1}, 0)
 
 
-def test_a_list_that_is_not_what_was_typed_says_so(box, assert_accessible, redis_server):
+def test_a_list_that_is_not_what_was_typed_says_so(box, assert_accessible, redis_server, settings):
     box.type("intersteller", ["Interstellar"])
     box.assert_says("Showing results for “interstellar”")
     box.type("interceptor zebra", ["Interceptor"])
@@ -331,6 +331,7 @@ def test_a_list_that_is_not_what_was_typed_says_so(box, assert_accessible, redis
     assert_accessible(box.page)
     box.type("int", INT)
     expect(box.note).to_have_count(0)
+    settings.AUTOCOMPLETE_LOCAL_INDEX = False
     redis_server.flushall()
     box.type("60", [])
     box.assert_says("Search is limited just now")

@@ -1,6 +1,5 @@
 """A small catalogue, and visitors who keep using it while something breaks."""
 
-import itertools
 import threading
 import time
 from collections import Counter
@@ -11,7 +10,6 @@ from tests.servers import until
 
 INT = ["Interstellar", "Interceptor", "Interstate 60"]
 TEAS = [f"Tea {number:03}" for number in range(199, 194, -1)]
-_fresh = itertools.count()
 
 
 def stock(site):
@@ -28,14 +26,13 @@ def stock(site):
 
 
 def await_whole(site):
-    """Only the index finds a later word, so this shows that Redis is answering."""
+    """Only an index finds a later word."""
     site.everywhere(lambda: ask(site, "knight") == ["The Dark Knight"])
     site.await_clean_index()
 
 
 def ask(site, query, **parameters):
-    """Suggestions from the stores, not from the answer cache."""
-    return site.suggest(query, _=next(_fresh), **parameters)
+    return site.suggest(query, **parameters)
 
 
 def id_of(site, title):
@@ -78,6 +75,7 @@ class Visitors:
     def assert_each_click_counted_once(self, *also):
         """A click whose connection was cut may or may not have been stored."""
         assert self.clicks[204] and set(self.clicks) <= {204, *also}, self.clicks
+        until(lambda: not self.site.run("WaitingSelections.objects.exists()"))
         counted = picks_of(self.site, "Clicked") - self.picks_before
         assert self.clicks[204] <= counted <= self.clicks[204] + self.clicks["cut"]
 

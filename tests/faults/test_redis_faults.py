@@ -1,4 +1,7 @@
-"""One Redis is killed, frozen, emptied, set back or starved while the site is in use."""
+"""One Redis is killed, frozen, emptied, set back or starved while the site is in use.
+
+The site keeps no local index, which would hide what Redis answers.
+"""
 
 import pytest
 
@@ -9,7 +12,8 @@ from tests.site import COUNT_ALL, Site
 
 @pytest.fixture(scope="module")
 def servers():
-    with Redis() as redis, Site(REDIS_URL=redis.url, **COUNT_ALL) as site:
+    variables = {"AUTOCOMPLETE_LOCAL_INDEX": "false", **COUNT_ALL}
+    with Redis() as redis, Site(REDIS_URL=redis.url, **variables) as site:
         yield redis, site
 
 

@@ -8,7 +8,7 @@ from django.db import connection
 
 from autocomplete_app import public
 from autocomplete_app.engine import engine
-from autocomplete_app.learning import pairs, record_selection, reset_picks, retention
+from autocomplete_app.learning import inbox, pairs, record_selection, reset_picks, retention
 from autocomplete_app.models import BlockRule, Pair, PairVote, Pin, Title
 
 VISITORS = count()
@@ -263,7 +263,11 @@ def test_the_number_of_hashes_is_capped(warfare, calendar, monkeypatch):
     assert first("mo") == LEADS != first("m")
 
 
-def test_a_few_addresses_can_reorder_matches_but_tie_no_word_to_a_title(warfare, client):
+def test_a_few_addresses_can_reorder_matches_but_tie_no_word_to_a_title(
+    warfare, client, monkeypatch
+):
+    monkeypatch.setattr(inbox, "_is_rush", lambda count: False)
+
     def send(addresses, typed):
         for number in [*range(addresses)] * 3:
             body = {"id": warfare.pk, "query": typed}

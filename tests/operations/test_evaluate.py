@@ -89,7 +89,7 @@ def test_a_log_that_gives_no_figures_is_refused(run, content, message):
         run(content)
 
 
-def test_answers_from_sql_are_not_measured(run, redis_server, monkeypatch):
+def test_answers_from_sql_are_not_measured(run, redis_server, redis_only, monkeypatch):
     monkeypatch.setattr(evaluation, "INDEX_SECONDS", 0)
     redis_server.flushall()
     with pytest.raises(CommandError, match="The index is not answering"):

@@ -19,11 +19,16 @@ def status():
 
 def test_health_is_degraded_until_a_lost_index_is_rebuilt(app, client, redis_server):
     Title.objects.create(title="Alpha")
-    assert client.get("/health/").json() == {"status": "ok", "redis": True, "sql": True}
+    assert client.get("/health/").json() == {
+        "status": "ok",
+        "redis": True,
+        "sql": True,
+        "local": True,
+    }
     redis_server.flushall()
     response = client.get("/health/")
     assert response.status_code == 200
-    assert response.json() == {"status": "degraded", "redis": False, "sql": True}
+    assert response.json() == {"status": "degraded", "redis": False, "sql": True, "local": True}
 
 
 def test_health_and_metrics_tell_of_a_fault_that_the_audit_found(app, client, settings):
@@ -36,7 +41,7 @@ def test_health_and_metrics_tell_of_a_fault_that_the_audit_found(app, client, se
     assert figures() == ["0", "0"]
     Title.unqueued.update(popularity=5)
     Auditor().sample()
-    healing = {"status": "degraded", "redis": True, "sql": True, "healing": True}
+    healing = {"status": "degraded", "redis": True, "sql": True, "local": True, "healing": True}
     assert (client.get("/health/").json(), figures()) == (healing, ["1", "1"])
     worker.run(once=True)
     assert (client.get("/health/").json()["status"], figures()) == ("ok", ["0", "1"])

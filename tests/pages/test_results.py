@@ -5,9 +5,9 @@ import pytest
 from django.template.loader import render_to_string
 from django.utils.html import strip_tags
 
-from autocomplete_app import suggest
 from autocomplete_app.engine import engine
 from autocomplete_app.models import BlockRule, Search, Title
+from autocomplete_app.search import Unavailable
 
 pytestmark = pytest.mark.usefixtures("app")
 
@@ -78,7 +78,7 @@ def test_bad_input_is_refused_by_name(client, query, named):
 
 def test_when_nothing_can_be_suggested_the_pages_say_so_and_keep_their_box(client, monkeypatch):
     def unavailable(*arguments, **options):
-        raise suggest.Unavailable
+        raise Unavailable
 
     monkeypatch.setattr(engine, "suggest", unavailable)
     monkeypatch.setattr(engine, "explain_results", unavailable)
@@ -124,7 +124,9 @@ def test_an_unknown_category_is_not_said_to_be_an_empty_site(client):
     assert "no titles here yet" not in text
 
 
-def test_without_redis_the_page_says_that_search_is_limited_and_logs_no_miss(client, redis_server):
+def test_without_an_index_the_page_says_that_search_is_limited_and_logs_no_miss(
+    client, redis_server, redis_only
+):
     matrix = Title.objects.create(title="The Matrix", url="/matrix/")
     client.get("/search/?q=zebra", REMOTE_ADDR="10.0.0.2")
     link = client.get("/search/?q=matrix&page=1").context["rows"][0].link
