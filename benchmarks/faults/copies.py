@@ -62,7 +62,7 @@ class CopyFaults:
         return False
 
     def fill(self, chance: random.Random) -> bool:
-        folder: Path = chance.choice(self.install.sites).folder
+        folder: Path = chance.choice(self.install.sites[:-1]).folder
         (folder / FULL).touch()
         for path in folder.glob("autocomplete-index-*/pack"):
             path.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Two machines that run `serve`, their Redis and database, and ways to reach them from outside."""
+"""Three machines that run `serve`, their Redis and database, and ways to reach them."""
 
 import json
 import multiprocessing
@@ -21,8 +21,8 @@ from tests.site import COUNT_ALL, Site
 from .catalogue import Version
 from .model import Stored
 
-# On the first machine and on the second.
-WEB_PROCESSES = 2, 1
+# On each machine. The last keeps no local index, and so answers from Redis or SQL.
+WEB_PROCESSES = 2, 1, 1
 # No fault lasts nearly so long, so a request that does has hung.
 ANSWER_SECONDS = 30
 TITLES, RULES, OUTBOX, STATE, AUDIT, INBOX, GENERATIONS = (
@@ -70,6 +70,7 @@ class Install:
         self.command_log = self.site.folder / "commands.log"
         stack.callback(self._close)
         self.site.environment["PACK_APART"] = "1"
+        self.sites[-1].environment["AUTOCOMPLETE_LOCAL_INDEX"] = "false"
         for site in self.sites:
             site.start()
         self.site.run("User.objects.create_superuser('feed')")

@@ -121,14 +121,14 @@ class Run:
     def _check_lists(self) -> None:
         for query in self.catalogue.queries:
             ask = partial(self.traffic.ask, query)
-            # It is asked again if it was limited, as when a process was starved.
-            self.record.counts["lists in pauses"] += self._heals("lists are limited", ask)
+            # It is asked again if it was limited, as the machine with no local index may have given it.
+            self.record.counts["lists in pauses"] += self._heals("lists are limited", ask, 0)
 
     def _is_healthy(self) -> bool:
         """Asked often enough that each web process has most likely answered."""
         if len(self.install.web_processes()) < sum(WEB_PROCESSES) or not self.install.workers():
             return False
-        answers = (self.install.request("GET", "/health/")[1] for _ in range(18))
+        answers = (self.install.request("GET", "/health/")[1] for _ in range(24))
         return all(answer and answer["status"] == "ok" for answer in answers)
 
     def _has_caught_up(self) -> bool:
@@ -144,13 +144,13 @@ class Run:
 
         self._heals("Redis holds the keys of an old index", has_one_generation)
 
-    def _heals(self, complaint: str, condition: Callable[[], bool]) -> bool:
+    def _heals(self, complaint: str, condition: Callable[[], bool], rest: float = 0.2) -> bool:
         deadline = time.monotonic() + HEALING_SECONDS
         while not self.record.violations and time.monotonic() < deadline:
             with suppress(OSError):
                 if condition():
                     return True
-            time.sleep(0.2)
+            time.sleep(rest)
         if not self.record.violations:
             self.record.violation("healing", f"{complaint} after {HEALING_SECONDS} s")
         return False

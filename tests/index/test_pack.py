@@ -84,7 +84,7 @@ def test_phrases_words_and_tags_are_exact_through_edits_and_picks(scores):
     titles = {pk: Stored(draw, pk, scores) for pk in range(1, 4000)}
     index = LocalIndex(Pack(*pack([page_of_rows(title.row for title in titles.values())])))
     compare(index, titles)
-    for size in (700, 10):
+    for size in (1000, 10):
         ids = draw.sample(range(1, 4200), size)
         # And the very best, so that lists must be refilled.
         ids += [title.pk for title in sorted(titles.values(), key=lambda t: -t.score)[: size // 4]]

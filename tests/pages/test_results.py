@@ -125,11 +125,12 @@ def test_an_unknown_category_is_not_said_to_be_an_empty_site(client):
 
 
 def test_without_an_index_the_page_says_that_search_is_limited_and_logs_no_miss(
-    client, redis_server, redis_only
+    client, redis_server, settings
 ):
     matrix = Title.objects.create(title="The Matrix", url="/matrix/")
     client.get("/search/?q=zebra", REMOTE_ADDR="10.0.0.2")
     link = client.get("/search/?q=matrix&page=1").context["rows"][0].link
+    settings.AUTOCOMPLETE_LOCAL_INDEX = False
     redis_server.flushall()
     for text in ("matrix", "zebra"):
         page = client.get("/search/", {"q": text}).text
