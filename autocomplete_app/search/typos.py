@@ -48,6 +48,8 @@ def _mended_at(reader: LocalReader, text: str, place: int, first_letter: str) ->
     head, wrong, rest = text[:place], text[place], text[place + 1 :]
     texts = []
     for right in reader.letters_after(head, first_letter, MAX_BRANCHES) if rest else ():
-        texts += [head + right + rest] * (right != wrong) + [head + right + wrong + rest]
+        texts.append(head + right + wrong + rest)
+        if right != wrong:
+            texts.append(head + right + rest)
     texts += [head + rest, head + rest[:1] + wrong + rest[1:]]
     return [*filter(reader.count, filter(reader.has, texts))]

@@ -121,7 +121,7 @@ class Run:
     def _check_lists(self) -> None:
         for query in self.catalogue.queries:
             ask = partial(self.traffic.ask, query)
-            # It is asked again if it was limited, as the machine with no local index may have given it.
+            # It is asked again if it was limited, as the last machine's lists often are.
             self.record.counts["lists in pauses"] += self._heals("lists are limited", ask, 0)
 
     def _is_healthy(self) -> bool:

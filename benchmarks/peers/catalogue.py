@@ -35,9 +35,9 @@ class Catalogue:
         yield ["title", "popularity"]
         yield from zip(self.titles, self.popularity, strict=True)
 
-    def write_csv(self, path: Path) -> None:
+    def write_csv(self, path: Path, rows: Sequence[Sequence[object]] = ()) -> None:
         with path.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows(self.rows())
+            csv.writer(file).writerows(rows or self.rows())
 
     def keystrokes(self, count: int, seed: int) -> list[tuple[int, str]]:
         """Ids drawn by popularity, each with the first 1 to 10 characters of its title."""

@@ -79,7 +79,8 @@ def compare(index, titles):
 
 
 @pytest.mark.parametrize("scores", [1, 4, 10**6], ids=["all tie", "many tie", "few tie"])
-def test_phrases_words_and_tags_are_exact_through_edits_and_picks(scores):
+def test_phrases_words_and_tags_are_exact_through_edits_and_picks(scores, monkeypatch):
+    monkeypatch.setattr("autocomplete_app.index.local.words.MANY", 600)
     draw = random.Random(scores)
     titles = {pk: Stored(draw, pk, scores) for pk in range(1, 4000)}
     index = LocalIndex(Pack(*pack([page_of_rows(title.row for title in titles.values())])))

@@ -1,8 +1,8 @@
 """One request's reads of the local index."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import repeat, starmap
-from operator import itemgetter, lt
+from itertools import repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from ...text.folding import KEY_BYTES
@@ -152,10 +152,12 @@ class LocalReader:
         return total
 
     def has(self, text: str) -> bool:
-        """Whether a key may begin with a text. Unlike `count`, it reads all of a long one."""
-        if len(prefix := text.encode()) <= LATER_BYTES:
-            return any(starmap(lt, self._word_spans(text)))
-        return any(range(*pack.span(group, prefix[:KEY_BYTES])) for pack, group in self._packs)
+        """Whether a key begins with a text, or one that was struck out did."""
+        prefix = text.encode()[:KEY_BYTES]
+        for pack, group in self._packs:  # noqa: SIM110 (a loop is twice as quick)
+            if pack.keys.has(group, prefix):
+                return True
+        return False
 
     def with_words(
         self, words: Sequence[Word], limit: int, skipped: Collection[int] = ()

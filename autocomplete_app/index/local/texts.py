@@ -49,6 +49,21 @@ class Texts:
             stop = bisect_left(self, prefix + b"\xff", first + 1, stop)
         return first, stop
 
+    def has(self, group: int, prefix: bytes) -> bool:
+        """Whether `span` would not be empty, in half its time."""
+        heads, stop = self._heads, self._groups[group + 1]
+        head = int.from_bytes(prefix[:_HEAD].ljust(_HEAD, b"\0"))
+        first = bisect_left(heads, head, self._groups[group], stop)
+        if first == stop:
+            return False
+        if len(prefix) <= _HEAD:
+            return (heads[first] ^ head) >> 8 * (_HEAD - len(prefix)) == 0
+        if heads[first] != head:
+            return False
+        stop = bisect_left(heads, head + 1, first, stop)
+        first = bisect_left(self, prefix, first, stop)
+        return first < stop and self[first].startswith(prefix)
+
     def letters_after(self, group: int, prefix: bytes, first: bytes, limit: int) -> list[str]:
         """The first characters, from `first` on, with which texts go on from a prefix."""
         at, stop = self.span(group, prefix)

@@ -6,7 +6,8 @@ title ranks. Where there are many, `_likeliest` first keeps those that can be am
 
 import math
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ from .values import KIND_BITS, MINOR_CODE, STRUCK
 
 # Up to so many titles, plain Python is quicker than numpy's calls.
 FEW = 40
+# Of more than so many, the most popular thirtieth is tried first. A sample says where it ends.
+MANY, _SAMPLE = 4000, 512
 _LACKS = 2**30
 
 
@@ -57,19 +60,39 @@ def best_with_words(
     order = sorted(range(len(words)), key=sizes.__getitem__)
     rarest = words[order[0]]
     order.append(order.pop(0))  # All of them have the rarest.
-    titles: Collection[int]
+
+    def best_of(titles: Iterable[int]) -> list[Ranked]:
+        ranked = []
+        for title in titles:
+            is_wanted = pack.ids[title] not in skipped and (not subset or subset.has[title])
+            if is_wanted and (found := _judge(pack, title, words, order)):
+                ranked.append(found)
+        ranked.sort()
+        return ranked[:limit]
+
     if rarest.size <= FEW:
-        titles = {title for low, high, _, _ in rarest.spans for title in pack.owners[low:high]}
-    else:
-        others = [words[number] for number in order[:-1]]
-        titles = _likeliest(pack, rarest, others, subset, limit + len(skipped), spend).tolist()
-    ranked = []
-    for title in titles:
-        is_wanted = pack.ids[title] not in skipped and (not subset or subset.has[title])
-        if is_wanted and (found := _judge(pack, title, words, order)):
-            ranked.append(found)
-    ranked.sort()
-    return ranked[:limit]
+        return best_of(
+            {title for low, high, _, _ in rarest.spans for title in pack.owners[low:high]}
+        )
+    spend(rarest.size)
+    titles = np.concatenate([pack.arrays["owners"][low:high] for low, high, _, _ in rarest.spans])
+    titles = titles.compress(subset.mask.take(titles)) if subset else titles
+    narrow = partial(
+        _likeliest, pack, rarest, [words[n] for n in order[:-1]], limit + len(skipped), spend
+    )
+    if len(titles) > MANY:
+        # The popular ones mostly fill the list. No other can beat a match that costs the least.
+        scores = pack.arrays["scores"].take(titles)
+        edge = np.sort(scores[:: len(scores) // _SAMPLE + 1])[-_SAMPLE // 32 - 1 :][0]
+        ranked = best_of(narrow(titles.compress(scores > edge)).tolist())
+        cheapest = sum(min(_possible_costs(word)) for word in words)
+        if len(ranked) == limit and ranked[-1][:2] < (cheapest, -edge):
+            return ranked
+    return best_of(narrow(titles).tolist())
+
+
+def _possible_costs(word: WordSpans) -> list[int]:
+    return [span[2] for span in word.spans] + ([] if word.missing is None else [word.missing])
 
 
 def _judge(pack: Pack, title: int, words: Sequence[WordSpans], order: list[int]) -> Ranked | None:
@@ -99,14 +122,11 @@ def _likeliest(
     pack: Pack,
     rarest: WordSpans,
     others: Sequence[WordSpans],
-    subset: Subset | None,
     limit: int,
     spend: Spend,
+    titles: Array,
 ) -> Array:
-    spend(rarest.size)
-    owners = pack.arrays["owners"]
-    titles = np.concatenate([owners[low:high] for low, high, _, _ in rarest.spans])
-    titles = titles[subset.mask[titles]] if subset else titles
+    """Those that can be among the best. All the titles have the rarest word."""
     for word in others:
         if len(titles) > limit and word.missing is None:
             titles = _having(pack, titles, word, spend)
@@ -141,7 +161,7 @@ def _having(pack: Pack, titles: Array, word: WordSpans, spend: Spend) -> Array:
         return titles.take(distinct(np.concatenate(inside)))
     marks = np.zeros(len(pack), bool)
     for low, high, _, _ in word.spans:
-        marks.put(pack.arrays["owners"][low:high], True)
+        marks[pack.arrays["owners"][low:high].astype(np.intp)] = True
     return titles.compress(marks.take(titles))
 
 
