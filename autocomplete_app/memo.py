@@ -18,7 +18,12 @@ class Memo(dict[Key, Value]):
         self._kept = 0
 
     def keep(self, key: Key, value: Value, size: int) -> Value:
-        """`size` is about how many bytes the two take."""
+        self.make_room(key, size)
+        self[key] = value
+        return value
+
+    def make_room(self, key: Key, size: int) -> None:
+        """For about so many bytes, which are then stored under this key."""
         ages, kept = self._ages, self._kept
         self._kept = total = kept + size
         try:
@@ -27,5 +32,3 @@ class Memo(dict[Key, Value]):
         except IndexError:  # None is left.
             pass
         ages.append((kept, key))
-        self[key] = value
-        return value

@@ -6,6 +6,7 @@ from pathlib import Path
 from django.contrib.auth.models import Group, User
 
 from autocomplete_app import files, learning, moderation, sync
+from autocomplete_app.engine import engine
 from autocomplete_app.moderation import group
 
 from .environment import kept_secret
@@ -30,6 +31,8 @@ def add_places() -> None:
     # On a log scale, a few picks are enough to move a city up.
     _once("places", lambda: files.store_rows(_cities(), source="places", log_scale=True))
     sync.catch_up()
+    engine.await_local_index()
+    engine.close()
 
 
 def add_moderator() -> str:

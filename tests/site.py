@@ -105,6 +105,11 @@ class Site(Server):
     def click(self, title_id):
         return request("POST", f"{self.url}/api/v1/selections/", json={"id": title_id}).status_code
 
+    def picks(self, **lookup):
+        """Of one title, once no selection waits to be counted."""
+        until(lambda: not self.run("WaitingSelections.objects.exists()"))
+        return round(self.run(f"Title.objects.get(**{lookup!r}).picks"), 6)
+
     def health(self):
         return self.get("/health/").json()["status"]
 

@@ -163,7 +163,18 @@ def test_while_sql_is_down_redis_tells_of_the_last_edit_before_it(clock, elsewhe
         clock.seconds += 1.1
         reply = client.get(f"{PATH}?q=tea+gren").json()
         assert shown("q=tea") == titles(reply) == ["Green Tea"]
-        assert "limited" not in reply
+        assert reply["limited"]
+
+
+def test_while_both_stores_are_down_the_local_index_answers_in_full(clock, client, redis_server):
+    Title.objects.create(title="Green Tea")
+    assert engine.suggest("tea")
+    redis_server.flushall()
+    with connection.execute_wrapper(refuse):
+        for _ in range(5):
+            clock.seconds += 1.1
+            reply = client.get(f"{PATH}?q=tea+gren").json()
+            assert titles(reply) == ["Green Tea"] and "limited" not in reply
 
 
 def test_a_process_shows_its_own_edits_and_picks_at_once(clock, client, shown):

@@ -28,6 +28,7 @@ from ..index.redis import connection as redis
 from ..models.outbox import selections_waiting
 from ..search import scopes
 from ..search.answers import Answer, Question, grouped
+from ..search.pairs import LearnedPairs
 from ..search.suggestions import Explanation, Suggestion, Suggestions, explained
 from ..snapshot import Snapshot
 from . import packer, snapshots, sources
@@ -45,7 +46,7 @@ is_background = ContextVar("is_background", default=False)
 
 @dataclass(eq=False)
 class _TitlesChanged:
-    """Runs after the commit. Until then it marks a transaction that has changed titles."""
+    """Runs after the commit. In a test case, which never commits, it marks a change."""
 
     follower: Follower
     rows: int
@@ -67,8 +68,8 @@ class Engine:
         self._pid, self._asked_at = os.getpid(), -math.inf
         self.threads, self._snapshots = Threads(), Snapshots()
         self._follower = Follower(self.threads)
-        # An index of what one transaction sees, and the last change that it holds.
-        self._uncommitted: tuple[_TitlesChanged, LocalIndex] | None = None
+        # In a test case: its last change, this process's last write, and what it sees after those.
+        self._test_view: tuple[object, float, LocalIndex, LearnedPairs] | None = None
 
     def start(self) -> None:
         """For a web server: from the first request on, keep the threads running until `close`."""
@@ -130,8 +131,9 @@ class Engine:
             if not (copy and not copy.is_behind and follower.is_current(now)):
                 raise MustWait
             return sources.from_local(question, snapshot, pairs, copy.index, hurry.spend)
-        if own := self.uncommitted_index():
-            return sources.from_local(question, snapshot, pairs, own)
+        if conf.LOCAL_INDEX and _is_in_test_case():
+            index, pairs = self._seen_by_test_case()
+            return sources.from_local(question, snapshot, pairs, index)
         is_current, copy = self._follow(snapshot), follower.copy
         if copy and is_current and not copy.is_behind:
             return sources.from_local(question, snapshot, pairs, copy.index)
@@ -208,34 +210,38 @@ class Engine:
     def has_local_index(self) -> bool:
         """Whether this process has a copy that lacks nothing. If not, it sets about getting one."""
         self._follow(self.snapshot())
-        return bool((copy := self._follower.copy) and not copy.is_behind)
+        return _is_in_test_case() or bool((copy := self._follower.copy) and not copy.is_behind)
 
     def await_local_index(self) -> None:
         """For a command that needs whole answers. It returns at once where no copy is kept."""
-        while conf.LOCAL_INDEX and not self.uncommitted_index(any_size=True):
-            self._follower.follow()
-            if self._follower.is_up_to_date():
+        while conf.LOCAL_INDEX and not _is_in_test_case():
+            if self._follow(self.refresh()) and self._follower.is_up_to_date():
                 return
             time.sleep(0.1)
 
-    def uncommitted_index(self, *, any_size: bool = False) -> LocalIndex | None:
-        """For a transaction that has changed titles, as in a site's `TestCase`: its own index."""
-        if not ((change := _last_uncommitted()) and conf.LOCAL_INDEX):
-            return None
-        if not ((own := self._uncommitted) and own[0] is change):
-            if not (any_size or packer.is_small()):
-                return None
-            self._uncommitted = own = change, Copy(*packer.pack_titles()).index
-        return own[1]
+    def _seen_by_test_case(self) -> tuple[LocalIndex, LearnedPairs]:
+        """No other connection sees its titles, so they are packed for it after each change."""
+        # Django drops a callback when its savepoint is rolled back.
+        callbacks = (entry[1] for entry in reversed(connection.run_on_commit))
+        change = next((one for one in callbacks if isinstance(one, _TitlesChanged)), None)
+        marks = change, self._follower.written_at
+        if not self._test_view or self._test_view[:2] != marks:
+            pairs = LearnedPairs()
+            if conf.LEARN_TEXTS:
+                pairs.follow(0)
+            self._test_view = *marks, Copy(*packer.pack_titles()).index, pairs
+        return self._test_view[2:]
 
     def _follow(self, snapshot: Snapshot) -> bool:
         """Whether the follower is current, or could be made so."""
         follower, now = self._follower, time.monotonic()
+        self._asked_at = now
         if follower.is_current(now):
             return True
-        if not connection.in_atomic_block:
-            self.threads.repeat("follower", snapshots.POLL_SECONDS, self._poll_log)
-        return self._has_sql(snapshot, now) and not _last_uncommitted() and follower.catch_up()
+        if _is_in_test_case():
+            return False
+        self.threads.repeat("follower", snapshots.POLL_SECONDS, self._poll_log)
+        return self._has_sql(snapshot, now) and follower.catch_up()
 
     def _has_sql(self, snapshot: Snapshot, now: float) -> bool:
         """Whether SQL has answered lately. A request must not wait for one that is frozen."""
@@ -258,10 +264,10 @@ class Engine:
             self.publish_rules()
 
 
-def _last_uncommitted() -> _TitlesChanged | None:
-    """Django drops a callback when its savepoint is rolled back."""
-    callbacks = (entry[1] for entry in reversed(connection.run_on_commit))
-    return next((one for one in callbacks if isinstance(one, _TitlesChanged)), None)
+def _is_in_test_case() -> bool:
+    """Django marks the transactions of a `TestCase`, which pytest-django uses too."""
+    blocks: list[object] = getattr(connection, "atomic_blocks")  # noqa: B009 (not in the stubs)
+    return bool(blocks) and getattr(blocks[0], "_from_testcase", False)
 
 
 engine = Engine()

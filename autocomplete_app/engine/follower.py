@@ -18,8 +18,8 @@ from .copy import Copy
 from .packer import PACK_FILE, Packer
 from .threads import Threads
 
-# Requests wait for another thread's turn until it has taken this long.
-WAIT_SECONDS = 1.0
+# Requests wait for another thread's turn until it has taken this long, or that if it packs.
+WAIT_SECONDS, PACK_WAIT_SECONDS = 1.0, 30.0
 
 
 class Follower:
@@ -30,7 +30,7 @@ class Follower:
         self.written_at = self.failed_at = -math.inf
         # When the last whole turn began, and the last of any sort.
         self._followed_at = self._began_at = -math.inf
-        self._lock, self._packer = threading.Lock(), Packer(threads)
+        self._lock, self._threads, self._packer = threading.Lock(), threads, Packer(threads)
         self._is_packing_at_once, self._repack_version = False, 0
         # The pack's file as it was when last looked at.
         self._seen: Signature | None = None
@@ -56,35 +56,42 @@ class Follower:
     def catch_up(self) -> bool:
         """For a request that found it not current. Returns whether it is now."""
         asked_at = time.monotonic()
-        while not self._lock.acquire(timeout=self._patience()):
-            if not self._patience():
+        if connection.in_atomic_block:
+            return self._catch_up_apart(asked_at)
+        while not self._lock.acquire(timeout=0.05 if self._is_worth_waiting(self._began_at) else 0):
+            if not self._is_worth_waiting(self._began_at):
                 return False
         try:
             if not self.is_current(asked_at):
                 self._turn()
         except Error:
-            if connection.in_atomic_block:
-                raise
             connection.close()
             return False
         finally:
             self._lock.release()
         return True
 
-    def _patience(self) -> float:
-        is_late = time.monotonic() - self._began_at > WAIT_SECONDS
-        return 0 if is_late and not self._is_packing_at_once else 0.05
+    def _catch_up_apart(self, asked_at: float) -> bool:
+        """On another connection, as a transaction sees its own changes and may miss others'."""
+        while not self.is_current(asked_at):
+            if self.failed_at > asked_at or not self._is_worth_waiting(asked_at):
+                return False
+            self._threads.once("turn", self.follow)
+            time.sleep(0.002)
+        return True
+
+    def _is_worth_waiting(self, since: float) -> bool:
+        seconds = PACK_WAIT_SECONDS if self._is_packing_at_once else WAIT_SECONDS
+        return time.monotonic() - since < seconds
 
     def _turn(self) -> None:
         self._began_at = time.monotonic()
         try:
             state = Versions.read(FORMAT)
-            # A transaction may see the database as it was a while ago.
-            if not (self.copy and state.batch < self.copy.batch and connection.in_atomic_block):
-                if conf.LEARN_TEXTS:
-                    self.pairs.follow(state.batch)
-                if conf.LOCAL_INDEX:
-                    self._keep_copy(state)
+            if conf.LEARN_TEXTS:
+                self.pairs.follow(state.batch)
+            if conf.LOCAL_INDEX:
+                self._keep_copy(state)
         except Error:
             self.failed_at = time.monotonic()
             raise

@@ -26,6 +26,8 @@ PACK_FILE = "pack"
 SMALL_TITLES = 30_000
 # That waits so long for another process that is doing the same, which may be frozen.
 LOCK_SECONDS = 5.0
+# After a child has failed, as for lack of memory.
+REST_SECONDS = 5.0
 _PAGE = 10_000
 
 
@@ -74,15 +76,17 @@ class Packer:
         self.unwritten: Packed | None = None
         self._threads = threads
         self._child: subprocess.Popen[bytes] | None = None
-        self._can_start_child = bool(python_program())
+        self._can_start_child, self._rest_until = bool(python_program()), 0.0
 
     def is_busy(self) -> bool:
         if self._child and (status := self._child.poll()) is not None:
             if status:
                 logger.warning("The process that packs the index ended with the status %d.", status)
+                self._rest_until = time.monotonic() + REST_SECONDS
             # One that was not killed would most likely fail again.
             self._child, self._can_start_child = None, status <= 0
-        return bool(self._child) or self._threads.is_running("packer")
+        is_resting = time.monotonic() < self._rest_until
+        return bool(self._child) or is_resting or self._threads.is_running("packer")
 
     def run(self, folder: Folder | None, seen: Signature | None, *, at_once: bool) -> bool:
         """False if another process is packing, or has replaced the file that was `seen`."""

@@ -42,15 +42,15 @@ def from_outdated(
 ) -> Answer:
     """From a copy that may lack changes. Its titles are read again, so that none is shown that
     was hidden or moved. While SQL is down, only Redis can know of a later change."""
-    recheck = None
+    among, recheck = question.among, None
     if has_sql:
-        recheck = _recheck_in(SqlReader(question.among), question)
-    elif snapshot.partitions:
-        recheck = _recheck_in(
-            RedisReader(snapshot.partitions, copy.batch, question.among), question
-        )
+        recheck = _recheck_in(SqlReader(among))
+    else:
+        with suppress(IndexUnavailable):
+            if any(partition.position() > copy.batch for partition in snapshot.partitions):
+                recheck = _recheck_in(RedisReader(snapshot.partitions, copy.batch, among))
     answer = from_local(question, snapshot, pairs, copy.index, recheck=recheck)
-    return answer._replace(limited=has_sql or copy.is_behind)
+    return answer._replace(limited=bool(recheck) or copy.is_behind)
 
 
 def from_stores(
@@ -60,7 +60,7 @@ def from_stores(
     if snapshot.partitions and not among.withheld:
         reader = RedisReader(snapshot.partitions, snapshot.required_batch, among)
         reader.is_limited = is_outdated = snapshot.awaits_rebuild
-        recheck = _recheck_in(SqlReader(among), question) if is_outdated and has_sql else None
+        recheck = _recheck_in(SqlReader(among)) if is_outdated and has_sql else None
         with suppress(IndexUnavailable):
             return search(question, reader, snapshot, pairs, recheck)
     try:
@@ -69,10 +69,10 @@ def from_stores(
         raise Unavailable("Neither Redis nor SQL is answering.") from error
 
 
-def _recheck_in(reader: Reader, question: Question) -> Recheck | None:
+def _recheck_in(reader: Reader) -> Recheck:
     def recheck(ids: Sequence[int]) -> dict[int, Match] | None:
         with suppress(Error, IndexUnavailable):
             return reader.by_id(ids)
         return None
 
-    return None if question.among.withheld else recheck
+    return recheck

@@ -19,8 +19,8 @@ class Sifter:
     def __init__(
         self, matcher: Matcher | None, query: Query, among: TitleFilter, recheck: Recheck | None
     ) -> None:
-        self._matcher = None if among.withheld else matcher
-        self._query, self._among, self._recheck = query, among, recheck
+        self._matcher, self._recheck = (None, None) if among.withheld else (matcher, recheck)
+        self._query, self._among = query, among
         # What the rules took out, each with its rule's id, by the title's id.
         self.removed: dict[int, tuple[Hit, int]] = {}
 

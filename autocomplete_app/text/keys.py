@@ -14,7 +14,6 @@ ALIAS_WORD = b"w"  # A later word of an alias.
 MINOR = b"x"  # A word of the detail, category or keywords. Counts a tenth, and sorts last.
 
 PHRASE_KINDS = START + ALTERNATE + LATER
-WORD_KINDS = PHRASE_KINDS + ALIAS_WORD + MINOR
 
 LATER_BYTES = 48
 CUT_BYTES = dict.fromkeys((START, ALTERNATE, SIGNS), KEY_BYTES)
@@ -45,6 +44,13 @@ def _later_texts(text: str) -> list[str]:
     while text := text.partition(" ")[2]:
         texts.append(text)
     return texts
+
+
+def later_pieces(text: str) -> list[bytes]:
+    """Beginnings of keys that a title has if it holds this text. They overlap, to cover it."""
+    starts = [later.encode() for later in _later_texts(text)]
+    longest = {len(start) // (LATER_BYTES // 2): start for start in reversed(starts)}
+    return [start[:LATER_BYTES] for start in longest.values()]
 
 
 def _spellings(name: str, folded: str) -> list[str]:

@@ -163,7 +163,7 @@ def test_without_redis_a_search_still_finds_later_words(demo):
     finally:
         os.kill(redis, signal.SIGCONT)
     demo.await_health()
-    assert "Search is limited" not in page and "Cushion" in page
+    assert "may be missing" not in page and "Cushion" in page
     assert "No products found" not in page
     [found] = demo.run("[one.found for one in Search.objects.filter(text='cushion')]")
     assert found

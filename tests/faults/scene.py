@@ -40,7 +40,7 @@ def id_of(site, title):
 
 
 def picks_of(site, title):
-    return round(site.run(f"Title.objects.get(title={title!r}).picks"))
+    return round(site.picks(title=title))
 
 
 class Visitors:
@@ -75,7 +75,6 @@ class Visitors:
     def assert_each_click_counted_once(self, *also):
         """A click whose connection was cut may or may not have been stored."""
         assert self.clicks[204] and set(self.clicks) <= {204, *also}, self.clicks
-        until(lambda: not self.site.run("WaitingSelections.objects.exists()"))
         counted = picks_of(self.site, "Clicked") - self.picks_before
         assert self.clicks[204] <= counted <= self.clicks[204] + self.clicks["cut"]
 

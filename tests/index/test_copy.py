@@ -2,10 +2,12 @@
 
 import os
 import stat
+from contextlib import nullcontext
 
 import pytest
 from django.core.management import call_command
 from django.db import connection, transaction
+from django.test import TestCase
 
 from autocomplete_app import files, learning, public, sync
 from autocomplete_app.engine import copy, engine, packer
@@ -180,6 +182,14 @@ def test_another_installs_file_is_not_read(settings, packs):
     assert (found(), len(packs)) == ((CASES, False), 3)
 
 
+def test_another_format_or_database_server_has_another_folder(monkeypatch):
+    paths = {Folder.find().path}
+    monkeypatch.setattr("autocomplete_app.index.local.files.FORMAT", 99)
+    paths.add(Folder.find().path)
+    monkeypatch.setitem(connection.settings_dict, "HOST", "elsewhere")
+    assert len(paths | {Folder.find().path}) == 3
+
+
 def test_a_running_process_makes_a_deleted_file_again():
     found()
     pack_file().unlink()
@@ -194,9 +204,9 @@ def test_a_copy_behind_the_kept_batches_is_not_used(monkeypatch):
     assert found() == (CASES[1:], False)
 
 
-@pytest.mark.parametrize("restarts", [False, True])
+@pytest.mark.parametrize("then", ["goes on", "restarts", "asks in a transaction"])
 @pytest.mark.parametrize("writes_since", [False, True])
-def test_a_copy_ahead_of_a_restored_database_is_not_used(restarts, writes_since):
+def test_a_copy_ahead_of_a_restored_database_is_not_used(then, writes_since):
     backup = State.get().batch
     later = Title.objects.create(title="iPhone Case", popularity=99)
     assert found()[0][0] == later.title
@@ -205,8 +215,9 @@ def test_a_copy_ahead_of_a_restored_database_is_not_used(restarts, writes_since)
     State.set(batch=backup)
     if writes_since:
         Title.objects.create(title="Cable")
-    engine.close() if restarts else engine.refresh()
-    assert found() == (CASES, False)
+    engine.close() if then == "restarts" else engine.refresh()
+    with transaction.atomic() if then == "asks in a transaction" else nullcontext():
+        assert found() == (CASES, False)
 
 
 def test_a_large_catalogue_is_answered_from_redis_until_it_is_packed(large):
@@ -264,23 +275,36 @@ def test_the_command_packs_and_says_where(capsys):
     assert str(pack_file().parent) in capsys.readouterr().out and pack_file().exists()
 
 
-def test_a_transaction_finds_its_own_titles_and_nobody_else_does(tmp_path):
-    assert found() == (CASES, False)
+def test_a_test_case_finds_its_own_titles_and_pairs_and_nobody_else_does(tmp_path, settings):
+    settings.AUTOCOMPLETE_AUTO_APPROVE, settings.AUTOCOMPLETE_MIN_VISITORS = True, 1
     (tmp_path / "more.txt").write_text("Zebra Case iPhone\n")
-    with transaction.atomic():
-        Title.objects.filter(title=CASES[0]).delete()
-        assert found() == (CASES[1:], False)
-        with transaction.atomic():
-            files.import_titles(str(tmp_path / "more.txt"), files.Options())
-            assert found() == ([CASES[1], "Zebra Case iPhone"], False)
-            transaction.set_rollback(True)
-        assert found() == (CASES[1:], False)
-        transaction.set_rollback(True)
+
+    class Case(TestCase):
+        def runTest(self):
+            Title.objects.filter(title=CASES[0]).delete()
+            assert found() == (CASES[1:], False)
+            with transaction.atomic():
+                files.import_titles(str(tmp_path / "more.txt"), files.Options())
+                assert found() == ([CASES[1], "Zebra Case iPhone"], False)
+                transaction.set_rollback(True)
+            assert found() == (CASES[1:], False)
+            learning.record_selection(Title.objects.get().pk, query="qqq")
+            assert found("qqq") == (CASES[1:], False)
+
     assert found() == (CASES, False)
+    atomics = Case._enter_atomics()
+    try:
+        Case().runTest()
+    finally:
+        Case._rollback_atomics(atomics)
+    assert (found(), found("qqq")) == ((CASES, False), ([], False))
 
 
-def test_a_transaction_that_changed_no_title_shares_the_copy(packs):
+def test_a_transaction_shares_the_copy_and_puts_nothing_of_its_own_in_it(packs):
     for _ in range(2):
+        learning.record_selection(Title.objects.get(title=CASES[0]).pk)
         with transaction.atomic():
+            Title.objects.filter(title=CASES[0]).update(title="Uncommitted")
             assert found() == (CASES, False)
-    assert len(packs) == 1
+            transaction.set_rollback(True)
+    assert (found(), len(packs)) == ((CASES, False), 1)

@@ -134,7 +134,7 @@ def test_without_an_index_the_page_says_that_search_is_limited_and_logs_no_miss(
     redis_server.flushall()
     for text in ("matrix", "zebra"):
         page = client.get("/search/", {"q": text}).text
-        assert "Search is limited" in page
+        assert "some titles may be missing" in page
         assert "Nothing found" not in page
     assert dict(Search.objects.values_list("text", "found")) == {"matrix": True, "zebra": False}
     assert client.get(link).url == matrix.url

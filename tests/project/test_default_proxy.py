@@ -47,7 +47,7 @@ def test_each_visitor_counts_once_whatever_they_claim(site):
             headers["X-Forwarded-For"] = f"198.51.100.{claimed}"
             sent = request("POST", f"{proxy.url}/api/v1/selections/", json=click, headers=headers)
             assert sent.status_code == 204
-    assert site.run("Title.objects.get().picks") == pytest.approx(100)
+    assert site.picks() == pytest.approx(100)
 
 
 def test_a_header_does_not_evade_the_login_lockout(site):

@@ -48,13 +48,13 @@ def test_half_sent_bodies_hold_no_thread_that_others_need(site):
 
 
 def test_a_body_that_is_cut_short_is_not_acted_on(site):
-    picks, body = site.run("Title.objects.get().picks"), f'{{"id": {site.title}}}'
+    picks, body = site.picks(), f'{{"id": {site.title}}}'
     with begin(site, "/api/v1/selections/", "application/json", body, 900) as connection:
         assert site.suggest("fir")
         connection.shutdown(socket.SHUT_WR)
         assert b" 204 " not in connection.makefile("rb").read()
     assert site.click(site.title) == 204
-    assert site.run("Title.objects.get().picks") == pytest.approx(picks + 1)
+    assert site.picks() == pytest.approx(picks + 1)
 
 
 def test_a_body_past_the_servers_limit_is_refused_unread(site):
@@ -91,7 +91,7 @@ def test_raw_bytes_in_a_query_or_a_cookie_reach_django(site):
 
 
 def test_selections_that_wait_for_sql_hold_no_thread_and_all_count(site):
-    picks, body = site.run("Title.objects.get().picks"), f'{{"id": {site.title}}}'
+    picks, body = site.picks(), f'{{"id": {site.title}}}'
     for sql in ("BEGIN", "UPDATE autocomplete_app_title SET popularity = 0"):
         site.run(f"second.cursor().execute({sql!r})")
     with ExitStack() as stack:
@@ -103,7 +103,7 @@ def test_selections_that_wait_for_sql_hold_no_thread_and_all_count(site):
         finally:
             site.run("second.cursor().execute('ROLLBACK')")
         assert {connection.recv(12) for connection in waiting} == {b"HTTP/1.1 204"}
-    assert site.run("Title.objects.get().picks") == pytest.approx(picks + 30)
+    assert site.picks() == pytest.approx(picks + 30)
 
 
 @pytest.mark.parametrize(

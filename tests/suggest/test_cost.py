@@ -9,6 +9,7 @@ from autocomplete_app.engine import engine
 from autocomplete_app.files import BadFile
 from autocomplete_app.files.synonyms import import_synonyms
 from autocomplete_app.index.local import hurry
+from autocomplete_app.index.local.reader import LocalReader
 from autocomplete_app.index.records import TitleFilter
 from autocomplete_app.index.redis import connection
 from autocomplete_app.models import Synonym, Title
@@ -92,3 +93,22 @@ def test_a_word_with_too_many_synonyms_is_refused_by_name():
     assert "“film”" in Synonym(words="film", finds="reel").obstacle()
     Title.objects.create(title="Kind199 Night")
     assert [row.title for row in engine.suggest("film night")] == ["Kind199 Night"]
+
+
+def test_forms_do_not_multiply_past_the_end_of_a_cut_key(monkeypatch):
+    title = "한국어긴제목" * 9
+    Title.objects.create(title=title)
+    tried, has = [], LocalReader.has
+    monkeypatch.setattr(LocalReader, "has", lambda *given: tried.append(1) or has(*given))
+    engine.suggest(title + " 2" * 8, match="strict")
+    assert 0 < len(tried) < 20
+
+
+def test_lists_for_ever_new_filters_stay_within_their_memory():
+    Title.objects.bulk_create(Title(title=f"Case {n}", tags="all") for n in range(50))
+    assert engine.suggest("c")
+    top_lists = engine._follower.copy.index.top_lists
+    top_lists._room = 100_000
+    for number in range(300):
+        assert engine.suggest("c", tags=f"all|user{number}")
+    assert 0 < len(top_lists["", b"c"]) < 50

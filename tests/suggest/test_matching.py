@@ -198,6 +198,21 @@ def test_a_query_longer_than_the_keys_is_verified():
     assert names(f"{stem} ag") == [f"One {stem} again"]
 
 
+@pytest.mark.parametrize(
+    ("stem", "ends"),
+    [
+        ("общего назначения для дома и офиса", (" модель", " красный")),
+        ("".join(chr(0x4E00 + n) for n in range(40)), ("黑色", "红色")),
+    ],
+)
+def test_a_long_phrase_from_a_later_word_is_found_among_many_that_begin_alike(stem, ends):
+    add_scored({f"Cable {stem}{ends[0]} {n}": 9 for n in range(200)})
+    add(rare := f"Cable {stem}{ends[1]}")
+    assert [(row.title, row.matched) for row in engine.suggest(stem + ends[1])] == [
+        (rare, "phrase")
+    ]
+
+
 def test_the_longest_chinese_title_is_found_from_anywhere_in_it():
     title = "".join(chr(0x4E00 + n) for n in range(500))
     add(title)

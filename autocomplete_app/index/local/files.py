@@ -17,7 +17,7 @@ import orjson
 from django.conf import settings
 
 from ...conf import conf
-from ...db import install_name
+from ...db import connection, install_name
 from ..records import FORMAT
 from .arrays import Arrays
 
@@ -48,7 +48,9 @@ class Folder:
             return None
         try:
             parent = conf.LOCAL_INDEX_DIR or getattr(settings, "AUTOCOMPLETE_DATA_DIR", "")
-            name = f"autocomplete-index-{os.geteuid()}-{install_name()}"
+            # Two versions or databases in one folder would replace each other's pack without end.
+            server = zlib.crc32("{HOST}:{PORT}".format(**connection.settings_dict).encode())
+            name = f"autocomplete-index-{FORMAT}-{os.geteuid()}-{install_name()}{server:08x}"
             folder = cls(Path(parent or tempfile.gettempdir(), name))
             folder._prepare()
         except OSError as error:

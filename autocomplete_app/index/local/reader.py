@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from ...text.folding import KEY_BYTES
-from ...text.keys import LATER, LATER_BYTES, START
+from ...text.keys import LATER, LATER_BYTES, START, later_pieces
 from ..records import Match, Record, TitleFilter, record_of
 from .hurry import KEYS, Spend
 from .index import TOP_BYTES, TOP_KEYS, LocalIndex, TopList
@@ -30,7 +30,7 @@ class Word(NamedTuple):
 
 
 class LocalReader:
-    is_limited = False
+    is_limited, _tries = False, 0
 
     def __init__(self, index: LocalIndex, among: TitleFilter, spend: Spend) -> None:
         self._index, self._among, self.spend, self._version = index, among, spend, index.version
@@ -85,7 +85,9 @@ class LocalReader:
         best: list[tuple[Pack, int]] = []
         keys = 0
         for pack, group, low, high, own in spans:
-            subset = self._subset(pack, group) if self._is_filtered else None
+            # A cut key vouches for a text's beginning, and the title's other keys for the rest.
+            rest = later_pieces(text) if own == LATER else ()
+            subset = self._subset(pack, group, rest) if self._is_filtered or rest else None
             places = pack.best((low, high), allowed_codes(own), subset, limit, self.spend)
             best += zip(repeat(pack), places)
             keys += high - low
@@ -101,17 +103,20 @@ class LocalReader:
         if keys >= TOP_KEYS and len(prefix) <= TOP_BYTES and index.lock.acquire(blocking=False):
             if self._may_keep and not self.has_met_change():
                 size = 800 + sum(400 + len(pack.json(pack.owners[at])) for pack, at in best[:limit])
-                lists = index.top_lists.get((self._group, prefix), {})
-                lists[kinds, limit, self._among] = found
-                index.top_lists.keep((self._group, prefix), lists, size)
+                index.top_lists.make_room(
+                    key := (self._group, prefix), size + 200 * sum(map(len, self._among.tags))
+                )
+                index.top_lists.setdefault(key, {})[kinds, limit, self._among] = found
             index.lock.release()
         return found
 
-    def _subset(self, pack: Pack, group: int) -> Subset:
+    def _subset(self, pack: Pack, group: int, prefixes: Sequence[bytes] = ()) -> Subset:
+        """The titles that pass the filter, and have a key that begins with each prefix."""
         _, category, tags, _ = self._among
         labels = [[*map(tag_text, some)] for some in tags]
         labels += [[category_text(category)]] if category else []
         needed = [tuple(pack.span(group, label + b"\0") for label in some) for some in labels]
+        needed += [(pack.span(group, prefix),) for prefix in prefixes]
         needed.sort(key=lambda spans: sum(high - low for low, high in spans))
         return pack.subset(tuple(needed), self.spend)
 
@@ -153,7 +158,10 @@ class LocalReader:
 
     def has(self, text: str) -> bool:
         """Whether a key begins with a text, or one that was struck out did."""
-        prefix = text.encode()[:KEY_BYTES]
+        self._tries += 1
+        if not self._tries % 64:
+            self.spend(0)
+        prefix = text.encode()
         for pack, group in self._packs:  # noqa: SIM110 (a loop is twice as quick)
             if pack.keys.has(group, prefix):
                 return True
