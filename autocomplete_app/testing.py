@@ -18,5 +18,6 @@ def catch_up() -> None:
             raise AssertionError(f"Rows of {model._meta.label} failed: {failed}")
     with suppress(IndexUnavailable):
         sync.catch_up()
+    engine.treat_as_test_case()
     engine.refresh()
     engine.await_local_index()

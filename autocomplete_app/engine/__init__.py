@@ -68,6 +68,7 @@ class Engine:
         self._pid, self._asked_at = os.getpid(), -math.inf
         self.threads, self._snapshots = Threads(), Snapshots()
         self._follower = Follower(self.threads)
+        self._test_block: object = None
         # In a test case: its last change, this process's last write, and what it sees after those.
         self._test_view: tuple[object, float, LocalIndex, LearnedPairs] | None = None
 
@@ -131,7 +132,7 @@ class Engine:
             if not (copy and not copy.is_behind and follower.is_current(now)):
                 raise MustWait
             return sources.from_local(question, snapshot, pairs, copy.index, hurry.spend)
-        if conf.LOCAL_INDEX and _is_in_test_case():
+        if conf.LOCAL_INDEX and self._is_in_test_case():
             index, pairs = self._seen_by_test_case()
             return sources.from_local(question, snapshot, pairs, index)
         is_current, copy = self._follow(snapshot), follower.copy
@@ -210,14 +211,25 @@ class Engine:
     def has_local_index(self) -> bool:
         """Whether this process has a copy that lacks nothing. If not, it sets about getting one."""
         self._follow(self.snapshot())
-        return _is_in_test_case() or bool((copy := self._follower.copy) and not copy.is_behind)
+        return self._is_in_test_case() or bool((copy := self._follower.copy) and not copy.is_behind)
 
     def await_local_index(self) -> None:
         """For a command that needs whole answers. It returns at once where no copy is kept."""
-        while conf.LOCAL_INDEX and not _is_in_test_case():
+        while conf.LOCAL_INDEX and not self._is_in_test_case():
             if self._follow(self.refresh()) and self._follower.is_up_to_date():
                 return
             time.sleep(0.1)
+
+    def treat_as_test_case(self) -> None:
+        """Until it ends, the present transaction's searches see its own changes."""
+        self._test_block = _outermost_block()
+
+    def _is_in_test_case(self) -> bool:
+        """Django marks the transactions of a `TestCase`, which pytest-django uses too."""
+        block = _outermost_block()
+        return block is not None and (
+            block is self._test_block or getattr(block, "_from_testcase", False)
+        )
 
     def _seen_by_test_case(self) -> tuple[LocalIndex, LearnedPairs]:
         """No other connection sees its titles, so they are packed for it after each change."""
@@ -238,7 +250,7 @@ class Engine:
         self._asked_at = now
         if follower.is_current(now):
             return True
-        if _is_in_test_case():
+        if self._is_in_test_case():
             return False
         self.threads.repeat("follower", snapshots.POLL_SECONDS, self._poll_log)
         return self._has_sql(snapshot, now) and follower.catch_up()
@@ -264,10 +276,8 @@ class Engine:
             self.publish_rules()
 
 
-def _is_in_test_case() -> bool:
-    """Django marks the transactions of a `TestCase`, which pytest-django uses too."""
-    blocks: list[object] = getattr(connection, "atomic_blocks")  # noqa: B009 (not in the stubs)
-    return bool(blocks) and getattr(blocks[0], "_from_testcase", False)
+def _outermost_block() -> object:
+    return next(iter(getattr(connection, "atomic_blocks")), None)  # noqa: B009 (not in the stubs)
 
 
 engine = Engine()
