@@ -39,6 +39,10 @@ class Catalogue:
         with path.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(rows or self.rows())
 
+    def last_typed(self) -> str:
+        """What finds the last title."""
+        return self.titles[-1]
+
     def keystrokes(self, count: int, seed: int) -> list[tuple[int, str]]:
         """Ids drawn by popularity, each with the first 1 to 10 characters of its title."""
         draw = random.Random(seed)

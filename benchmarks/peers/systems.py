@@ -118,7 +118,7 @@ class Product(System):
 
     def load(self, catalogue: Catalogue) -> dict[str, float]:
         catalogue.write_csv(file := self.folder / "titles.csv")
-        began, path = time.perf_counter(), self.path(catalogue.keystrokes(1, seed=0)[0][1])
+        began, path = time.perf_counter(), self.path(catalogue.last_typed())
         with ThreadPoolExecutor(1) as thread:
             command = thread.submit(self.run, "benchmarks.peers.peak", "autocomplete_import", file)
             while (reply := self.ask("GET", path)).get("limited") or not reply["suggestions"]:

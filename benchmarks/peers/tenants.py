@@ -24,6 +24,9 @@ class Tenants(Catalogue):
         for id, row in enumerate(super().rows()):
             yield [*row, f"shop{id % self.collections}" if id else "collection"]
 
+    def last_typed(self) -> str:
+        return f"shop{len(self.titles) % self.collections} {self.titles[-1]}"
+
     def keystrokes(self, count: int, seed: int) -> list[tuple[int, str]]:
         asked = super().keystrokes(count, seed)
         return [(id, f"shop{id % self.collections} {typed}") for id, typed in asked]

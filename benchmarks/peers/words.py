@@ -23,7 +23,7 @@ from .engines import Meilisearch, OpenSearchWords
 from .systems import Product, System
 
 TOP, SAMPLES, TYPO_SHARE = 5, 3000, 1 / 3
-WARM_UP_SECONDS = 30
+WARM_UP_SECONDS = 25
 
 
 class Shuffled(Catalogue):
