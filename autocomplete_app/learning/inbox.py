@@ -134,6 +134,7 @@ def _count(more: Sequence[_Waiting] = ()) -> None:
         if absent := ids - titles.keys():
             locked = set(Title.unqueued.filter(pk__in=absent).values_list("pk", flat=True))
             _append([_aged(one, snapshot) for one in waiting if one.selection.title_id in locked])
+            count_soon()
         selections = [
             one if titles[one.title_id].collection == collection else _without_texts(one)
             for one, collection, _ in waiting
