@@ -23,7 +23,7 @@ from project.folder import socket_path
 
 from .catalogue import Catalogue
 
-EDITS_PER_REQUEST = 20
+EDITS_PER_REQUEST = 100
 
 
 def free_port() -> int:
