@@ -156,7 +156,8 @@ def register(
     be registered once for each name. Or it is a function, which gives each row's collection.
     With `private`, the titles are only ever in private collections, by default one that is named
     after the model, as `shop.product`. Once a collection has been private, a function creates
-    others only if `private` is given. `language` is active while rows are read.
+    others only if `private` is given. `language` is active while rows are read, and is that
+    of a collection that it creates.
     """
     from . import mirror
 

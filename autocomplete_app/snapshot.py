@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Q, Value
 from django.utils import timezone
 
@@ -17,6 +18,7 @@ from .index.redis.partition import Partition
 from .models import Change, Collection, DeletedCollection, Pin, Title, active_rules, stored_synonyms
 from .models.outbox import Versions
 from .models.records import scored_rows
+from .models.synonyms import shared_name
 from .text.folding import fold
 from .text.synonyms import Synonyms
 
@@ -32,22 +34,27 @@ class Rules:
     matcher: Matcher
     # Unix seconds at which the first rule expires.
     valid_until: float
-    # By collection.
+    # By collection, or by `shared_name` for those of a whole language.
     synonyms: dict[str, Synonyms]
     # The collections that need no scope.
     public: frozenset[str]
     # When a collection of each name was last deleted, in Unix seconds.
     deleted: dict[str, float]
+    # Of the collections that have their own.
+    languages: dict[str, str]
 
     @classmethod
     def read(cls, version: int) -> "Rules":
         # One query, so that no deletion comes between the two.
-        open_ones = (
-            Collection.objects.filter(private=False).order_by().values_list("name", Value(0.0))
+        present = Collection.objects.order_by().values_list(
+            "name", Value(0.0), "private", "language"
         )
-        rows = open_ones.union(DeletedCollection.objects.values_list("name", "deleted_at"))
-        public, deleted = [n for n, at in rows if not at], {n: at for n, at in rows if at}
-        return cls.compile(version, active_rules(), stored_synonyms(), public, deleted)
+        gone = DeletedCollection.objects.values_list("name", "deleted_at", Value(True), Value(""))
+        rows = present.union(gone)
+        public = [name for name, _, private, _ in rows if not private]
+        deleted = {name: at for name, at, _, _ in rows if at}
+        languages = {name: language for name, _, _, language in rows if language}
+        return cls.compile(version, active_rules(), stored_synonyms(), public, deleted, languages)
 
     @classmethod
     def compile(
@@ -57,10 +64,19 @@ class Rules:
         synonyms: dict[str, Synonyms] | None = None,
         public: Iterable[str] = (),
         deleted: dict[str, float] | None = None,
+        languages: dict[str, str] | None = None,
     ) -> "Rules":
         valid_until = min((row["expires"] for row in rows if row["expires"]), default=math.inf)
         names = frozenset(["", *public])
-        return cls(version, rows, Matcher(rows), valid_until, synonyms or {}, names, deleted or {})
+        facts = synonyms or {}, names, deleted or {}, languages or {}
+        return cls(version, rows, Matcher(rows), valid_until, *facts)
+
+    def language_of(self, collection: str) -> str:
+        return self.languages.get(collection) or settings.LANGUAGE_CODE
+
+    def synonyms_of(self, collection: str) -> list[Synonyms]:
+        names = collection, shared_name(self.language_of(collection))
+        return [self.synonyms[name] for name in names if name in self.synonyms]
 
 
 @dataclass(frozen=True)
@@ -154,7 +170,9 @@ class Snapshot:
         label = f"{self.rules.version}:{len(self.rules.rows)}:{self.generation}"
         if label == rules_copy.label():
             return False
-        rules = {name: getattr(self.rules, name) for name in ("version", "rows", "deleted")}
+        rules = {
+            name: getattr(self.rules, name) for name in ("version", "rows", "deleted", "languages")
+        }
         rules["synonyms"] = {name: own.rows for name, own in self.rules.synonyms.items()}
         rules["public"] = sorted(self.rules.public)
         index = {"generation": self.generation, "bounds": self.bounds}

@@ -25,8 +25,8 @@ _LIST = "admin:autocomplete_app_collection_changelist"
 
 @admin.register(Collection)
 class CollectionAdmin(PagesMixin, HistoryMixin):
-    fields = ["name", "private"]
-    list_display = ["name", "access", "titles"]
+    fields = ["name", "private", "language"]
+    list_display = ["name", "access", "language", "titles"]
     list_filter = ["private"]
     search_fields = ["name"]
     show_facets = admin.ShowFacets.NEVER

@@ -52,8 +52,8 @@ class SynonymFileForm(forms.Form):
 
 @admin.register(Synonym)
 class SynonymAdmin(switcher.SwitcherMixin, switcher.MenuMixin, PagesMixin, HistoryMixin):
-    fields = ["words", "finds", "collection"]
-    list_display = ["words", "also_finds"]
+    fields = ["words", "finds", "collection", "language"]
+    list_display = ["words", "also_finds", "language"]
     search_fields = ["words", "finds"]
     ordering = ["-pk"]
     actions = ["export_selected"]

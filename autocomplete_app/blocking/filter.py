@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from ..index.records import Record
+from ..text.keys import CAMEL_CASE
 from .matcher import Matcher
 
 _KEYWORD_GAP = re.compile(r"\||, ")
+_SEARCHED = "title", "detail", "category", "aliases", "keywords"
 
 
 class Shown(Protocol):
@@ -46,12 +48,19 @@ def rule_for_match(
 def _verdict(matcher: Matcher, record: Record) -> tuple[int | None, Record | None]:
     """A rule, and what is left of the title if that rule only takes aliases or keywords."""
     rule = rule_for_title(matcher, record)
-    if rule is not None or not (record.aliases or record.keywords):
+    if rule is not None:
         return rule, None
     matcher = matcher.within(record.collection)
+    # Rules read "getDarnIt" as one word, so a blocked part of it must not find the title.
+    names = {name: getattr(record, name) for name in _SEARCHED}
+    parted, count = CAMEL_CASE.subn(" ", " | ".join(names.values()))
+    if count and (rule := matcher.rule_for(parted)) is not None:
+        record = record._replace(**{name: text.lower() for name, text in names.items()})
+    if not (record.aliases or record.keywords):
+        return rule, None if rule is None else record
     aliases = {alias: matcher.rule_for(alias) for alias in record.alias_list}
     keywords = {part: matcher.rule_for(part) for part in _KEYWORD_GAP.split(record.keywords)}
-    rules = [rule for rule in (*aliases.values(), *keywords.values()) if rule is not None]
+    rules = [one for one in (*aliases.values(), *keywords.values(), rule) if one is not None]
     if not rules:
         return None, None
     # A rule for an exact title leaves its text whole, and so takes all of that keyword.

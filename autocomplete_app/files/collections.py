@@ -90,15 +90,21 @@ def plan(staged: Staged, options: Options, summary: Summary) -> None:
             default = _("The default collection cannot be private. Name another.")
             raise BadFile(cause % quote(name) if name else default)
         summary.collections[name] = stored.get(name, bool(private))
+    if options.language and "" in summary.collections:
+        raise BadFile(_("The default collection has the site's language. Name another."))
+    if options.language:
+        summary.notes.append(_("The collection's language is set to %s.") % options.language)
     for batch in batches(summary.collections.items()):
         staged.insert(COLLECTIONS, [{"name": name, "private": private} for name, private in batch])
 
 
-def create(staged: Staged, summary: Summary) -> None:
+def create(staged: Staged, options: Options, summary: Summary) -> None:
     """Create the new collections, and remember where the sources went."""
     new = summary.new_collections
     for private in (False, True):
         Collection.objects.ensure((name for name in new if new[name] == private), private=private)
+    for names in batches(summary.collections) if options.language else ():
+        Collection.objects.filter(name__in=names).update(language=options.language)
     if staged.is_export:
         SourceCollection.objects.note(
             staged.run(f"SELECT DISTINCT source, collection FROM {STAGE}")

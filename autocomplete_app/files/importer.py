@@ -248,7 +248,7 @@ def _write(
 ) -> Iterator[None]:
     if caller.approve:
         caller.approve(summary)
-    collections.create(staged, summary)
+    collections.create(staged, options, summary)
     if not staged.fields:
         return
     yield from merging.steps(staged, summary, in_turns=in_turns)

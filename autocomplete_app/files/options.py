@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from ..models import Title
 from ..models.title import OWNER_FIELDS
+from ..models.validators import validate_language
 from .errors import BadFile, check_collection, quote
 
 FORMATS = ("text", "csv", "tsv", "json", "jsonl", "xlsx")
@@ -41,6 +43,8 @@ class Options:
     collection: str = ""
     # How missing collections are created. True also refuses public ones, and None does not say.
     private: bool | None = None
+    # That the named collections get.
+    language: str = ""
     # For files from a browser. The bytes are counted after unpacking.
     max_bytes: float = math.inf
     max_lines: float = math.inf
@@ -55,6 +59,10 @@ class Options:
         if self.decimal not in ("", ".", ","):
             raise BadFile(_("The decimal mark is a point or a comma."))
         check_collection(self.collection)
+        try:
+            validate_language(self.language)
+        except ValidationError as error:
+            raise BadFile(error.messages[0]) from None
         if unknown := [f for f in self.columns if f not in COLUMN_FIELDS and not is_entry(f)]:
             raise BadFile(
                 _("%(name)s is not a field. The fields are: %(fields)s.")

@@ -1,15 +1,16 @@
 """A title as an index holds it, and what every index can be asked."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
 import orjson
 
 from ..text.data import strings_in_json
 from ..text.keys import search_keys
+from ..text.language import Language
 
 # Raise this with any change to folding, keys, records, lists or packs. All is then rebuilt.
-FORMAT = 4
+FORMAT = 5
 
 # A title needs one tag of each inner tuple.
 Tags = tuple[tuple[str, ...], ...]
@@ -101,15 +102,31 @@ class TitleFilter(NamedTuple):
         return not (self.tags and any(set(some).isdisjoint(title.tag_list) for some in self.tags))
 
 
+class _WithRecord(Protocol):
+    @property
+    def record(self) -> Record: ...
+
+
+Row = TypeVar("Row", bound=_WithRecord)
+
+
 class Match(NamedTuple):
-    # The title ranks by `score / divisor`.
-    divisor: int
+    # What it ranks by, among the matches of one sort from one index.
+    weight: float
     score: float
     record: Record
     # What matched: one phrase, or a text for each typed word, which is "" where it is missing.
     texts: tuple[str, ...] = ()
     # Of its mends or missing words.
-    cost: int = 0
+    cost: float = 0
+
+
+def each_once(rows: Iterable[Row]) -> list[Row]:
+    """The first of each title."""
+    first: dict[int, Row] = {}
+    for row in rows:
+        first.setdefault(row.record.id, row)
+    return [*first.values()]
 
 
 class Reader(Protocol):
@@ -121,9 +138,11 @@ class Reader(Protocol):
     def best(self, texts: Sequence[str], kinds: bytes, limit: int) -> Sequence[Match]:
         """The best titles with a key of these kinds that begins with one of the texts.
 
-        A text that ends in NUL is a whole title. Ties go to the earlier kind, then to the earlier
-        text, and then by the key and the id.
+        A text that ends in NUL is a whole title.
         """
+
+    def words_with_stem(self, language: Language, stem: str) -> Sequence[str]:
+        """Only the local index knows any."""
 
     def by_id(self, ids: Sequence[int]) -> dict[int, Match]:
         """Those of these titles that are live, whatever the filter."""

@@ -19,9 +19,9 @@ from ..models.outbox import enqueue_rows
 from ..models.pairs import hash_text
 from ..search import scopes
 from ..search.hits import PINNED, TYPO
+from ..search.parsing import parser_of
 from ..snapshot import Snapshot
 from ..text.folding import fold
-from ..text.query import Query
 from ..worth import fade, split
 from . import privacy, votes
 
@@ -84,8 +84,11 @@ def teach(lessons: Iterable[Lesson], snapshot: Snapshot) -> Taught:
 
 
 def _matches(lesson: Lesson, snapshot: Snapshot) -> bool:
-    synonyms = snapshot.rules.synonyms.get(lesson.title.collection)
-    return Query.parse(lesson.typed, synonyms=synonyms).finds(lesson.title.texts())
+    texts = lesson.title.texts()
+    words = {text.partition(" ")[0] for text in texts}
+    parser = parser_of(snapshot.rules, lesson.title.collection)
+    query, _ = parser.read(lesson.typed, "words", lambda own, stem: own.with_stem(stem, words))
+    return query.finds(texts)
 
 
 def _countable(

@@ -27,7 +27,8 @@ def refused_collections(registration: Registration, names: set[str]) -> dict[str
 
 def create_collections(registration: Registration, names: Iterable[str]) -> None:
     for name in Collection.objects.missing(names):
-        Collection.objects.ensure([name], private=_is_told_private(registration, name))
+        private = _is_told_private(registration, name)
+        Collection.objects.ensure([name], private=private, language=registration.language)
 
 
 def _close_collections(names: Iterable[str]) -> set[str]:

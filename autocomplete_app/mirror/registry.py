@@ -11,7 +11,7 @@ from django.db.models import Field, Manager, Model, QuerySet
 
 from ..conf import MAX_COLLECTION_LENGTH
 from ..models import Collection, Title
-from ..models.validators import validate_collection
+from ..models.validators import validate_collection, validate_language
 
 Rows = type[Model] | Manager[Any] | QuerySet[Any]
 Getter = str | Callable[[Any], object]
@@ -67,6 +67,10 @@ class Registration:
         if isinstance(rows, QuerySet) and (rows.query.is_sliced or rows.query.combinator):
             raise self.mistake("a sliced or combined queryset cannot be filtered by key")
         self._check_collection()
+        try:
+            validate_language(language)
+        except ValidationError:
+            raise self.mistake(f"{language!r} is no language's code") from None
 
     def _check_collection(self) -> None:
         if callable(self.collection):

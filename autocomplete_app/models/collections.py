@@ -16,7 +16,7 @@ from ..conf import MAX_COLLECTION_LENGTH
 from ..db import atomic
 from .base import Model
 from .outbox import State, WatchedQuerySet
-from .validators import validate_collection
+from .validators import validate_collection, validate_language
 
 __all__ = ["Collection", "DeletedCollection"]
 
@@ -32,6 +32,18 @@ def collection_field(help_text: Any = "") -> "models.CharField[str, str]":
         default="",
         db_default="",
         validators=[validate_collection],
+        help_text=help_text,
+    )
+
+
+def language_field(help_text: Any) -> "models.CharField[str, str]":
+    return models.CharField(
+        _("language"),
+        max_length=15,
+        blank=True,
+        default="",
+        db_default="",
+        validators=[validate_language],
         help_text=help_text,
     )
 
@@ -66,13 +78,17 @@ class CollectionQuerySet(WatchedQuerySet["Collection"]):
         )
         return " ".join([text % name, *meant])
 
-    def ensure(self, names: Iterable[str], *, private: bool | None = None) -> None:
+    def ensure(
+        self, names: Iterable[str], *, private: bool | None = None, language: str = ""
+    ) -> None:
         """Create those that are missing. One that exists stays as private or public as it is."""
         if missing := self.missing(names):
             for name in missing:
                 if refusal := self.refusal(name, private):
                     raise ValidationError({"collection": refusal})
-            rows = [Collection(name=name, private=bool(private)) for name in missing]
+            rows = [
+                Collection(name=name, private=bool(private), language=language) for name in missing
+            ]
             self.bulk_create(rows, ignore_conflicts=True)
 
     def update(self, **values: Any) -> int:
@@ -88,6 +104,9 @@ class Collection(Model):
     )
     private = models.BooleanField(
         _("private"), default=False, help_text=_("It answers only to a signed scope.")
+    )
+    language = language_field(
+        _("A code such as de, for inflections and compound words. If empty, it is the site's.")
     )
 
     objects = CollectionQuerySet.as_manager()
@@ -106,6 +125,7 @@ class Collection(Model):
 
     def clean(self) -> None:
         validate_collection(self.name)
+        validate_language(self.language)
         if not self.name:
             raise ValidationError({"name": _("Enter a name. The default collection needs no row.")})
         # Its titles would keep the old name, and the next one to be saved would make that public.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -15,11 +16,12 @@ from django.utils.translation import gettext_lazy as _
 
 from ..db import atomic
 from ..text.folding import fold
+from ..text.language import base_code
 from ..text.synonyms import Synonyms
 from .base import Model
-from .collections import collection_field
+from .collections import collection_field, language_field
 from .outbox import State, WatchedQuerySet
-from .validators import validate_collection, validate_text
+from .validators import validate_collection, validate_language, validate_text
 
 __all__ = ["Synonym", "stored_synonyms"]
 
@@ -79,6 +81,9 @@ class Synonym(Model):
         help_text=_("With this, the words find these too, and not each other: television"),
     )
     collection = collection_field()
+    language = language_field(
+        _("With a code such as en, it holds in every collection of that language.")
+    )
 
     objects = SynonymQuerySet.as_manager()
 
@@ -101,6 +106,10 @@ class Synonym(Model):
     def clean(self) -> None:
         """Tidy both lists. `words` may hold them both, with an arrow between."""
         validate_collection(self.collection)
+        validate_language(self.language)
+        if self.language and self.collection:
+            cause = gettext("Only the default collection's synonyms can hold for a whole language.")
+            raise ValidationError({"language": cause})
         words, finds = self.words, self.finds
         if ARROW in words and not finds.strip():
             words, _arrow, finds = words.partition(ARROW)
@@ -155,15 +164,21 @@ def _tidy(field: str, text: str) -> str:
     raise ValidationError({field: cause})
 
 
+def shared_name(language: str) -> str:
+    """No collection has such a name."""
+    return f"@{base_code(language)}"
+
+
 def stored_synonyms() -> dict[str, Synonyms]:
-    """Each collection's table."""
-    rows = Synonym.objects.order_by("collection", "pk")
-    return _tables(tuple(rows.values_list("collection", "words", "finds")))
+    """Each collection's table, and each language's."""
+    rows = Synonym.objects.order_by("pk").values_list("collection", "language", "words", "finds")
+    named = [(shared_name(code) if code else name, *lists) for name, code, *lists in rows]
+    return _tables(tuple(sorted(named, key=itemgetter(0))))
 
 
 @lru_cache(maxsize=1)  # They are read again with every rule, and folding them would delay it.
-def _tables(rows: tuple[tuple[str, str, str], ...]) -> dict[str, Synonyms]:
-    by_name = groupby(rows, lambda row: row[0])
+def _tables(rows: tuple[tuple[str, ...], ...]) -> dict[str, Synonyms]:
+    by_name = groupby(rows, itemgetter(0))
     return {name: Synonyms(row[1:] for row in own) for name, own in by_name}
 
 

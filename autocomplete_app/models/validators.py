@@ -20,6 +20,7 @@ from ..conf import (
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 COLLECTION_NAME = re.compile(rf"[A-Za-z0-9_.-]{{0,{MAX_COLLECTION_LENGTH}}}")
+LANGUAGE_CODE = re.compile(r"([A-Za-z]{2}([-_][A-Za-z0-9]{2,8})?|ast|ckb|dsb|fil|hsb|kab|udm)?")
 _SCHEME = re.compile(r"[^/?#]*:")
 _WEB_ADDRESS = re.compile(r"https?://[^/\s]", re.IGNORECASE)
 
@@ -92,6 +93,11 @@ def validate_collection(name: str) -> None:
     if not COLLECTION_NAME.fullmatch(name):
         cause = _("A collection's name has at most %d letters from A to Z, digits, _, - and dots.")
         raise ValidationError(cause % MAX_COLLECTION_LENGTH)
+
+
+def validate_language(code: str) -> None:
+    if not LANGUAGE_CODE.fullmatch(code):
+        raise ValidationError(_("Enter a language's code, such as de or pt-br."))
 
 
 def validate_popularity(popularity: float) -> None:

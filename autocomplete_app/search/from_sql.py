@@ -13,6 +13,7 @@ from ..models import Title
 from ..models.records import live_rows, scored_rows
 from ..models.title import LIVE
 from ..text.folding import KEY_BYTES
+from ..text.language import Language
 
 _WITHHELD = Q(blocked_by__isnull=False) | Q(hidden=True) | Q(absent=True)
 
@@ -44,13 +45,18 @@ class SqlReader:
             # One statement chooses and reads them, or an edit could come between the two.
             best = Title.objects.filter(pk__in=order.values("id")[: limit - len(matches)])
             for row in scored_rows(best.order_by("-score", "folded", "id")):
-                matches.setdefault(row[1], Match(1, row[0], Record._make(row[1:]), (texts[0],)))
+                matches.setdefault(
+                    row[1], Match(row[0], row[0], Record._make(row[1:]), (texts[0],))
+                )
             if len(matches) == limit:
                 break
         return [*matches.values()]
 
+    def words_with_stem(self, language: Language, stem: str) -> Sequence[str]:
+        return ()
+
     def by_id(self, ids: Sequence[int]) -> dict[int, Match]:
-        return {row[1]: Match(1, row[0], Record._make(row[1:])) for row in live_rows(ids)}
+        return {row[1]: Match(0, row[0], Record._make(row[1:])) for row in live_rows(ids)}
 
 
 def _condition_for(among: TitleFilter) -> Q:

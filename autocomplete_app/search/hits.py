@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..index.records import Match, Record
+from ..index.records import Match, Record, each_once
 
 # The steps that fill a list.
 PINNED, LEARNED, PHRASE, WORDS, TYPO, PARTIAL = range(6)
@@ -16,20 +16,20 @@ class Hit(NamedTuple):
     step: int
     way: int
     # The rest are a `Match`'s.
-    divisor: int
+    weight: float
     score: float
     record: Record
     texts: tuple[str, ...] = ()
-    cost: int = 0
+    cost: float = 0
 
 
 # A list, and the titles typed in full, best first. Those may be left out where the list is short.
 Found = tuple[list[Hit], Sequence[Hit]]
 
 
-def rank(hit: Hit) -> tuple[int, int, int, float, int]:
+def rank(hit: Hit) -> tuple[int, float, int, float]:
     """The lesser leads. Titles that tie stay in the order in which the index gave them."""
-    return hit.step, hit.cost, hit.way, -hit.score / hit.divisor, hit.divisor
+    return hit.step, hit.cost, hit.way, -hit.weight
 
 
 def ranked(hits: Iterable[Hit], limit: int) -> list[Hit]:
@@ -40,11 +40,3 @@ def hits_of(step: int, way: int, matches: Iterable[Match]) -> list[Hit]:
     head = step, way
     # This is the named tuple's own constructor, without a call in Python for each.
     return [tuple.__new__(Hit, head + match) for match in matches]
-
-
-def each_once(hits: Iterable[Hit]) -> list[Hit]:
-    """The first hit of each title."""
-    first: dict[int, Hit] = {}
-    for hit in hits:
-        first.setdefault(hit.record.id, hit)
-    return list(first.values())

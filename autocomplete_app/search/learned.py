@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ..conf import MAX_LIMIT
-from ..index.records import Reader
+from ..index.records import Reader, each_once
 from ..text.query import Query
-from .hits import LEARNED, PARTIAL, TYPO, Hit, each_once
+from .hits import LEARNED, PARTIAL, TYPO, Hit
 from .pairs import LearnedPair
 from .sifting import Sifter
 

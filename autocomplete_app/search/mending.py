@@ -1,41 +1,58 @@
-"""When no title has the typed words: what the visitor may have meant."""
+"""When the typed words find little or nothing: what the visitor may have meant."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
-from ..index.local.reader import LocalReader, Word
+from ..index.local.reader import LocalReader
+from ..index.records import each_once
 from ..text import spelling
-from ..text.forms import DIGIT_EDGE, MAX_LETTERS, Form
+from ..text.forms import MAX_LETTERS, MAX_WORDS, Form
 from ..text.keys import ARTICLES, PHRASE_KINDS
+from ..text.numbers import DIGIT_EDGE
 from ..text.query import Query
+from . import fit
 from .closest import closest, tells
-from .hits import ANY_ORDER, TYPO, Found, Hit, hits_of, ranked
-from .matching import matching, named, words_of
+from .hits import TYPO, Found, Hit, ranked
+from .matching import matching, named
+from .parsing import Parser
 from .phrases import phrases_of, spell, with_any_spaces
 from .typos import mends_of, one_typo_away
 
 # The most words of one text that are mended, and the most texts one typo away that are looked up.
 MAX_MENDED, MAX_PHRASES = 6, 100
 ONE_MEND = spelling.TYPO + spelling.UNTYPED_PART
-
-# Reads another text as the typed one was read. It gives None for one that is blocked.
-Parse = Callable[[str], Query | None]
+# A word with so many keys is spelt as meant. Beside a rarer one's own titles, a mend's are shown
+# if it stands so many times as high.
+MANY_KEYS, LIKELIER = 5, 10
+# A longer text that is one typo from a phrase is taken for it, however common its words are.
+MAX_UNSURE_WORDS = 2
+_INITIALS = re.compile("[a-z]{3,4}")
 
 
 def second_tries(
-    reader: LocalReader, typed: Query, parse: Parse, limit: int, *, partial: bool
+    reader: LocalReader, typed: Query, parser: Parser, limit: int, *, partial: bool
 ) -> Iterator[Found]:
     """Lists of mended matches, the likelier first, and then the closest titles.
 
     Each is made only when it is asked for.
     """
+
+    def parse(text: str) -> Query | None:
+        other, is_blocked = parser.read(text, typed.match, reader.words_with_stem)
+        return None if is_blocked or not other.words else other
+
     query, lacking = typed, _lacking(reader, typed)
     if (text := _with_numbers_apart(typed, lacking)) and (parted := parse(text)):
         yield _as_mended(matching(reader, parted, limit))
         query, lacking = parted, _lacking(reader, parted)
 
-    mends = _mends(reader, query, lacking, typos=2)
+    # Another word can bear a mend out.
+    has_context = sum(spelling.is_spelt(word.rstrip()) for word in query.words) > 1
+    mends = _mends(reader, query, lacking, 2, has_context)
     by_word, in_full = _mended(reader, query, lacking, mends, limit)
-    if by_word and by_word[0].cost <= ONE_MEND:
+    is_long = all(spelling.typos_allowed(query.words[place].rstrip()) for place in lacking)
+    if by_word and by_word[0].cost <= ONE_MEND and is_long:
         yield by_word, in_full
     if min(len(typed.typed), len(typed.key)) >= spelling.ONE_TYPO_FROM:
         near = _near_phrases(reader, typed)
@@ -47,21 +64,82 @@ def second_tries(
         if lacking and len(typed.key) <= MAX_LETTERS:
             respaced = [*spell(with_any_spaces(typed.key), reader.has)]
             yield _phrases(reader, respaced, spelling.TYPO, limit), ()
+    else:
+        yield by_word, in_full
 
-    # A word that the catalogue has is doubted only where another word can bear the mend out.
-    if sum(spelling.is_spelt(word.rstrip()) for word in query.words) > 1:
+    if has_context:
         known = [place for place in range(len(query.words)) if place not in lacking]
-        if more := _mends(reader, query, known, typos=1):
+        rare = [at for at in known if not _is_common(reader, query.words[at].rstrip())]
+        if more := _mends(reader, query, rare, 1, has_context):
             yield _mended(reader, query, lacking, [*mends, *more], limit)
+    if initials := _spelt_out_initials(reader, query, lacking):
+        yield _mended(reader, query, lacking, initials, limit)
     if partial:
-        yield closest(reader, query, mends, limit), ()
+        near_mends = [mend for mend in mends if _is_plain(query.words[mend.first].rstrip(), mend)]
+        yield closest(reader, query, near_mends + initials, limit), ()
+
+
+def with_likelier(reader: LocalReader, query: Query, hits: list[Hit], limit: int) -> list[Hit]:
+    """A short list, with the titles of a far likelier word beside those of a rare one.
+
+    So a typo that one title has too hides no others. Those lead where a finished word only begins
+    the rare one, as "pinc" does Pinch.
+    """
+    mends, is_begun = [], hits[0].cost > 0
+    for place, word in enumerate(map(str.rstrip, query.words[:MAX_WORDS])):
+        if is_begun:
+            text = word if place + 1 < len(query.words) and not reader.has(f"{word} ") else ""
+        else:
+            text = f"{word} " if reader.may_be_near_common_word(word) else ""
+        if text and 0 < (count := reader.count(text)) < MANY_KEYS:
+            standing = _standing(reader, text)
+            for mend in _mends(reader, query, [place], 1, False):
+                other = f"{mend.text.rstrip()} "
+                keys = reader.count(other)
+                if keys > count and (
+                    keys >= LIKELIER * count or _standing(reader, other) >= LIKELIER * standing
+                ):
+                    mends.append(mend._replace(text=other))
+    if not mends:
+        return hits
+    found = _mended(reader, query, (), mends, 2 * limit)[0]
+    more = [hit for hit in found if hit.cost >= spelling.TYPO]
+    return each_once(more + hits if is_begun else hits + more)
+
+
+def _is_common(reader: LocalReader, word: str) -> bool:
+    return reader.count(f"{word} ") >= MANY_KEYS
+
+
+def _standing(reader: LocalReader, text: str) -> float:
+    """How many keys begin with a text, and the best score of their titles."""
+    return reader.count(text) + sum(match.score for match in reader.best([text], PHRASE_KINDS, 1))
+
+
+def _spelt_out_initials(reader: LocalReader, query: Query, lacking: Sequence[int]) -> list[Form]:
+    """Such as "gta", where the catalogue leaves little doubt what they stand for."""
+    mends = []
+    for at in lacking[:2]:
+        if _INITIALS.fullmatch(word := query.words[at].rstrip()):
+            phrases = sorted(reader.phrases_with_initials(word))
+            mends += [
+                Form(p, at, at + 1, "mended", spelling.TYPO) for p in phrases if len(phrases) < 3
+            ]
+    return mends
+
+
+def _is_plain(word: str, mend: Form) -> bool:
+    """Whether a mend is near enough for a partial match, where no other word bears it out."""
+    is_whole = mend.cost % spelling.TYPO == 0
+    return is_whole and mend.cost <= spelling.TYPO * spelling.typos_allowed(word)
 
 
 def _lacking(reader: LocalReader, query: Query) -> list[int]:
     """The places of the words that no title has. A single word that found nothing is one."""
     if len(query.words) == 1:
         return [0]
-    return [at for at, word in enumerate(words_of(query)) if not any(map(reader.count, word.texts))]
+    choices = fit.choices_of(reader, query)
+    return [at for at in fit.needed_places(query) if not any(map(reader.count, choices[at]))]
 
 
 def _with_numbers_apart(query: Query, lacking: Sequence[int]) -> str | None:
@@ -74,11 +152,13 @@ def _with_numbers_apart(query: Query, lacking: Sequence[int]) -> str | None:
     return " ".join(words) if tuple(words) != query.words else None
 
 
-def _mends(reader: LocalReader, query: Query, places: Iterable[int], typos: int) -> list[Form]:
+def _mends(
+    reader: LocalReader, query: Query, places: Iterable[int], typos: int, has_context: bool
+) -> list[Form]:
     words, mends = query.words, []
-    for place in [at for at in places if spelling.is_spelt(words[at].rstrip())][:MAX_MENDED]:
+    for place in [at for at in places if spelling.may_be_mended(words[at].rstrip())][:MAX_MENDED]:
         word = words[place].rstrip()
-        allowed = min(typos, spelling.typos_allowed(word))
+        allowed = min(typos, spelling.typos_allowed(word) or has_context)
         unfinished = place == len(words) - 1 and word == words[place]
         found = mends_of(reader, word, allowed, unfinished=unfinished)
         mends += [Form(text, place, place + 1, "mended", cost) for text, cost in found.items()]
@@ -92,28 +172,49 @@ def _mended(
     if not mends or not {mend.first for mend in mends}.issuperset(lacking):
         return [], ()
     if len(query.words) == 1:
-        return _mended_word(reader, mends, limit)
-    words = words_of(query, mends)
-    hits = hits_of(TYPO, ANY_ORDER, reader.with_words(words, limit))
+        return _mended_word(reader, query, mends, limit)
+    choices = fit.choices_of(reader, query, mends)
+    if not (titles := fit.having(reader, query, choices)):
+        return [], ()
+    _prefer_common(reader, choices, mends)
+    hits = fit.without_last_resorts(fit.best_of(reader, query, choices, titles, TYPO, limit))
     if len(hits) < 2:
         return hits, ()
-    cheapest = [hit.texts for hit in hits if hit.cost == hits[0].cost]
-    used = [mend for mend in mends if any(texts[mend.first] == mend.text for texts in cheapest)]
+    cheapest = [[*map(str.rstrip, hit.texts)] for hit in hits if hit.cost == hits[0].cost]
+    costs = {(m.first, m.cost) for m in mends if m.text.rstrip() == cheapest[0][m.first]}
+    used = [mend for mend in mends if (mend.first, mend.cost) in costs]
     hits += _phrases(reader, [*phrases_of(query, reader.has, used)], hits[0].cost, limit)
-    in_full = (" ".join(map(str.rstrip, texts)) for texts in cheapest)
-    return ranked(hits, limit), named(reader, in_full, TYPO, limit)
+    return ranked(hits, limit), named(reader, map(" ".join, cheapest), TYPO, limit)
 
 
-def _mended_word(reader: LocalReader, mends: Sequence[Form], limit: int) -> Found:
+def _prefer_common(reader: LocalReader, choices: fit.Choices, mends: Sequence[Form]) -> None:
+    """Of two mends that the other words bear out, the one that more titles have is likelier."""
+    counts = [reader.count(mend.text) + 1 for mend in mends]
+    most = math.log(max(counts))
+    for mend, count in zip(mends, counts, strict=True):
+        if choices[mend.first][mend.text]:
+            choices[mend.first][mend.text] += (most - math.log(count)) * fit.RARE_MEND
+
+
+def _mended_word(reader: LocalReader, query: Query, mends: Sequence[Form], limit: int) -> Found:
     by_cost: dict[int, list[str]] = {}
     for mend in mends:
         by_cost.setdefault(mend.cost, []).append(mend.text)
     hits: list[Hit] = []
     for cost, texts in sorted(by_cost.items()):
-        hits = ranked(hits + _phrases(reader, texts, cost, limit), limit)
-        if len(hits) < limit and reader.has_word_only_keys:
-            by_words = reader.with_words([Word(dict.fromkeys(texts, cost))], limit)
-            hits = ranked(hits + hits_of(TYPO, ANY_ORDER, by_words), limit)
+        found = _phrases(reader, texts, cost, limit)
+        if len(texts) > 1 and found and not found[0].score:
+            # No score says what was meant, so the commoner word comes first.
+            common = sorted(texts, key=reader.count, reverse=True)[:limit]
+            each = (_phrases(reader, [text], cost, limit) for text in common)
+            found = [hit._replace(way=way) for way, own in enumerate(each) for hit in own] + [
+                hit._replace(way=limit) for hit in found
+            ]
+        hits = ranked(hits + found, limit)
+        if len(hits) < limit and reader.may_have_word_only_key(texts):
+            choices: fit.Choices = [dict.fromkeys(texts, cost * fit.MEND)]
+            more = fit.best_of(reader, query, choices, reader.having(choices), TYPO, limit)
+            hits = ranked(hits + more, limit)
         if len(hits) == limit:
             return hits, named(reader, by_cost[min(by_cost)], TYPO, limit)
     return hits, ()
@@ -124,10 +225,14 @@ def _near_phrases(reader: LocalReader, query: Query) -> list[str]:
     first, *rest = query.words
     near = one_typo_away(reader, query.key)
     near = [text for text in near if spelling.keeps_numbers(query.key, text)][:MAX_PHRASES]
+    if near and 1 < len(query.words) <= MAX_UNSURE_WORDS:
+        words = map(str.rstrip, query.words)
+        common = [w for w in words if spelling.typos_allowed(w) and _is_common(reader, w)]
+        near = [text for text in near if all(word in text for word in common)]
     return [*near, " ".join(rest)] if first in ARTICLES and any(map(tells, rest)) else near
 
 
-def _phrases(reader: LocalReader, texts: Sequence[str], cost: int, limit: int) -> list[Hit]:
+def _phrases(reader: LocalReader, texts: Sequence[str], cost: float, limit: int) -> list[Hit]:
     return [Hit(TYPO, 0, *match[:-1], cost) for match in reader.best(texts, PHRASE_KINDS, limit)]
 
 

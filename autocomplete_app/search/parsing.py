@@ -1,7 +1,9 @@
-"""Read typed texts with one collection's rules and synonyms."""
+"""Read typed texts with one collection's rules, language and synonyms."""
 
 from ..memo import Memo
 from ..snapshot import Rules
+from ..text.forms import equal_forms
+from ..text.language import Vocabulary, language_of
 from ..text.query import Query
 
 
@@ -9,24 +11,24 @@ class Parser:
     def __init__(self, rules: Rules, collection: str) -> None:
         self.rules = rules
         self.matcher = rules.matcher.within(collection) if rules.matcher else None
-        self._synonyms = rules.synonyms.get(collection)
+        self._language = language_of(rules.language_of(collection))
+        self._synonyms = rules.synonyms_of(collection)
 
-    def read(self, typed: str, match: str = "words") -> tuple[Query, bool]:
+    def read(self, typed: str, match: str, vocabulary: Vocabulary) -> tuple[Query, bool]:
         """The query, and whether its text is blocked.
 
         Such a text is looked up as it stands: no form, mend or pair may lead round a rule.
         """
-        query = Query.parse(typed, match, self._synonyms)
-        if is_blocked := self.matcher is not None and any(map(self.hides, {typed, query.key})):
-            query = query._replace(forms=())
-        return query, is_blocked
+        query, language = Query.parse(typed, match), self._language
+        if self.matcher is not None and any(map(self.hides, {typed, query.keys[0]})):
+            return query._replace(forms=()), True
+        if not query.words:
+            return query, False
+        forms = equal_forms(query.words, language, self._synonyms, vocabulary)
+        return tuple.__new__(Query, (*query[:-2], [*query.forms, *forms], language)), False
 
     def hides(self, text: str) -> bool:
         return bool(self.matcher and self.matcher.rule_for(text) is not None)
-
-    def unless_blocked(self, typed: str) -> Query | None:
-        query, is_blocked = self.read(typed)
-        return None if is_blocked or not query.words else query
 
 
 _parsers = Memo[str, Parser](2)

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
+import regex
+
 from ..index.records import Record
 from ..text.folding import fold
 from ..text.forms import Form
 from ..text.keys import search_keys
 from ..text.query import Query, WordMatch
 from .hits import PINNED, TYPO, Hit
+
+_WORD = regex.compile(r"\d+(?:[./]\d+)+|\w+(?:['’]\w+)*")
 
 
 def matched_texts(hit: Hit) -> list[str]:
@@ -20,10 +24,12 @@ def mended_text(hit: Hit, query: Query) -> str:
         return ""
     texts = [text.rstrip() for text in matched_texts(hit)]
     if len(texts) == len(query.words):  # A word that needed no mend stays as it was typed.
-        pairs = zip(texts, hit.texts, query.choices(), strict=True)
-        texts = [own[0].text if any(f.text == t for f in own) else text for text, t, own in pairs]
+        texts = [
+            own[0].text if not text or any(f.text.rstrip() == text for f in own) else text
+            for text, own in zip(texts, query.choices(), strict=True)
+        ]
     *words, last = " ".join(texts).split()
-    if hit.texts[-1][-1] not in " \0" and last != query.words[-1].rstrip():
+    if hit.texts[-1][-1:] not in " \0" and last != query.words[-1].rstrip():
         finished = [word for word in fold(hit.record.title).split() if word.startswith(last)]
         last = min(finished, key=len, default=last)
     return " ".join([*words, last])
@@ -39,7 +45,21 @@ def shown_mend(hit: Hit, query: Query) -> str:
         for word in set(text.split()) - set(query.key.split()):
             if _begins_any(word, keywords) and not _begins_any(word, others):
                 return ""
-    return text
+    return _as_written(
+        text,
+        [query.typed, hit.record.category, hit.record.aliases, hit.record.detail, hit.record.title],
+    )
+
+
+def _as_written(folded: str, names: list[str]) -> str:
+    """Each word with its accents and signs, as one of the names has it. A later name wins."""
+    written = (
+        {fold(word): word for word in _WORD.findall(" ".join(names).lower())} if folded else {}
+    )
+    for text, word in written.items():
+        if text != word:
+            folded = f" {folded} ".replace(f" {text} ", f" {word} ").strip()
+    return folded
 
 
 def _begins_any(word: str, texts: list[str]) -> bool:
@@ -63,7 +83,7 @@ def word_matches(hit: Hit, query: Query) -> list[WordMatch]:
     if len(texts) == len(choices):
         for forms, text in zip(choices, texts, strict=True):
             forms.append(Form(text, 0, 0, "mended" if hit.step >= TYPO else "form"))
-            forms.sort(key=lambda form: form.text != text)
+            forms.sort(key=lambda form: form.text.rstrip() != text.rstrip())
     found = [match(word, forms) for word, forms in zip(query.words, choices, strict=True)]
     if len(texts) == len(choices) or all(word.found for word in found):
         return found

@@ -9,7 +9,7 @@ import orjson
 from ..text.highlight import Span, highlight
 from ..text.query import Query, WordMatch
 from .answers import Answer
-from .hits import PINNED, STEP_NAMES, TYPO, Hit
+from .hits import PHRASE, PINNED, STEP_NAMES, TYPO, WORDS, Hit
 from .reasons import shown_mend, word_matches
 
 
@@ -32,8 +32,9 @@ class Suggestion:
     data: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, hit: Hit, query: Query) -> "Suggestion":
-        return cls(**public_fields(hit, query), score=hit.score, mended=shown_mend(hit, query))
+    def of(cls, hit: Hit, found: Answer) -> "Suggestion":
+        mended = shown_mend(hit, found.query) if hit.step == TYPO and _is_mended(found) else ""
+        return cls(**public_fields(hit, found.query), score=hit.score, mended=mended)
 
     def as_json(self) -> dict[str, Any]:
         """What a visitor may see: the fields of the API's rows."""
@@ -68,13 +69,18 @@ def reply_json(typed: str, found: Answer) -> bytes:
     """The API's reply."""
     rows = [public_fields(hit, found.query) for hit in found.hits]
     reply: dict[str, Any] = {"query": typed, "suggestions": rows}
-    if found.hits and found.hits[-1].step == TYPO:
+    if found.hits and found.hits[-1].step == TYPO and _is_mended(found):
         mends = (shown_mend(hit, found.query) for hit in found.hits)
         if mended := next(filter(None, mends), ""):
             reply["mended"] = mended
     if found.limited:
         reply["limited"] = True
     return orjson.dumps(reply)
+
+
+def _is_mended(found: Answer) -> bool:
+    """Beside titles that match the text as it is, no other text stands in for it."""
+    return not any(hit.step in (PHRASE, WORDS) for hit in found.hits)
 
 
 def public_fields(hit: Hit, query: Query) -> dict[str, Any]:
@@ -95,8 +101,8 @@ def public_fields(hit: Hit, query: Query) -> dict[str, Any]:
 
 def explained(found: Answer) -> Explanation:
     return Explanation(
-        [Suggestion.of(hit, found.query) for hit in found.hits],
-        [(Suggestion.of(hit, found.query), rule) for hit, rule in found.removed],
+        [Suggestion.of(hit, found) for hit in found.hits],
+        [(Suggestion.of(hit, found), rule) for hit, rule in found.removed],
         {hit.record.id for hit in found.hits if hit.step == PINNED},
         found.limited,
         found,

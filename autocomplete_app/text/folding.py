@@ -20,7 +20,9 @@ _OPTIONAL = regex.compile(
 _LATIN = regex.compile(r"\p{Latin}")
 _ARABIC_VARIANTS = dict(zip("ٱةىیک", "اهييك", strict=True))
 _HANGUL_VOWELS = dict(zip("ᅪᅫᅬᅯᅰᅱᅴ", ["ᅩᅡ", "ᅩᅢ", "ᅩᅵ", "ᅮᅥ", "ᅮᅦ", "ᅮᅵ", "ᅳᅵ"], strict=True))
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
+# The letters that people also spell with two, each with the second of those.
+SECOND_LETTERS = dict(zip("äöüøåÄÖÜØÅ", "eeeea" * 2, strict=True))
+_SPELT_OUT = str.maketrans({char: char + second for char, second in SECOND_LETTERS.items()})
 _LOOSE_SIGNS = regex.compile(r"(?<![^ \-'&])[+#]++|[+#]++(?=[^ \-'&])")
 _INNER_PUNCTUATION = re.compile(r"[-'&](?<=[^ ].)[^ ]")
 
@@ -100,10 +102,10 @@ def _join(word: str) -> str:
     return word.replace(inner, inner.replace("&", "")) if inner else word
 
 
-def spelt_with_e(text: str) -> str | None:
-    """The text with ae, oe and ue for its umlauts, if it has any."""
+def spelt_out(text: str) -> str | None:
+    """A text that folds to ae, oe, ue and aa where this one has ä, ö or ø, ü and å, if it has."""
     composed = unicodedata.normalize("NFC", text)
-    return other if (other := composed.translate(_UMLAUTS)) != composed else None
+    return other if (other := composed.translate(_SPELT_OUT)) != composed else None
 
 
 def literal(text: str) -> str:

@@ -1,18 +1,25 @@
 """Where in a title, as it is written, the typed text was found."""
 
 import re
-import unicodedata
 from bisect import bisect
 from collections.abc import Sequence
 from itertools import accumulate
 
-from .folding import LETTERS, literal, spelt_with_e
-from .keys import SIGNS, UNSPACED
+import regex
+
+from .folding import LETTERS, SECOND_LETTERS, literal, spelt_out
+from .keys import HIDDEN_START, SIGNS, UNSPACED
 from .query import Query
 
 Span = tuple[int, int]
 
 _GAP = re.compile("[ '-]")
+_CLUSTER = regex.compile(r"\X")
+_JOINING = regex.compile(r"[^\p{GCB=Other}\p{GCB=LV}\p{GCB=LVT}]")
+# No earlier character belongs to the one before it.
+_FIRST_MARK = "\u0300"
+# These are the second halves of ä and å.
+_SECONDS = SECOND_LETTERS | {"\u0308": "e", "\u030a": "a"}
 
 
 def highlight(title: str, query: Query, texts: Sequence[str] = ()) -> list[Span]:
@@ -30,7 +37,7 @@ def highlight(title: str, query: Query, texts: Sequence[str] = ()) -> list[Span]
         end and len(start) == end and (start.lower() == head or start.translate(LETTERS) == head)
     )
     if is_start and (key[-1] != " " or after in " ,"):
-        return [(0, end if after < "\u0300" else _past_marks(title, end))]
+        return [(0, end) if after < _FIRST_MARK else _whole_clusters(title, 0, end)]
     if (
         end
         and title.isascii()
@@ -40,11 +47,11 @@ def highlight(title: str, query: Query, texts: Sequence[str] = ()) -> list[Span]
     if query.kinds == SIGNS:
         ends = (end for end in range(len(title) + 1) if literal(title[:end]).startswith(key))
         end = next(ends, 0)
-        return [(0, _past_marks(title, end))] if end else []
+        return [_whole_clusters(title, 0, end)] if end else []
     texts = [text.removesuffix("\0") for text in texts]
-    readings = [_Folded(title, with_e=False)]
-    if not title.isascii() and spelt_with_e(title):
-        readings.append(_Folded(title, with_e=True))
+    readings = [_Folded(title, {})]
+    if not title.isascii() and spelt_out(title):
+        readings.append(_Folded(title, _SECONDS))
 
     def find(text: str) -> Span | None:
         return next(filter(None, (reading.find(text) for reading in readings)), None)
@@ -67,11 +74,11 @@ def _plain_word(title: str, text: str) -> Span | None:
 class _Folded:
     """A title's letters with nothing between words, so that every spelling of it looks alike."""
 
-    def __init__(self, title: str, *, with_e: bool) -> None:
+    def __init__(self, title: str, seconds: dict[str, str]) -> None:
         pieces = [*map(LETTERS.__getitem__, map(ord, title))]
-        if with_e:
+        if seconds:
             pairs = zip(title, pieces, strict=True)
-            pieces = [piece + "e" * (char in "äöüÄÖÜ\u0308") for char, piece in pairs]
+            pieces = [piece + seconds.get(char, "") for char, piece in pairs]
         if "&" in pieces:
             pieces = [" and " if piece == "&" else piece for piece in pieces]
         words = _GAP.split("".join(pieces))
@@ -84,30 +91,39 @@ class _Folded:
         """The place in the title of one of `text`'s letters."""
         return bisect(self._piece_ends, at + bisect(self._word_ends, at))
 
+    def _is_word_edge(self, at: int) -> bool:
+        return not at or at in self._word_ends
+
     def _is_edge(self, at: int) -> bool:
-        if (
-            not at
-            or at in self._word_ends
-            or self.text[at - 1].isdigit() != self.text[at].isdigit()
-        ):
+        """Also within a word, where a key begins."""
+        if self._is_word_edge(at) or self.text[at - 1].isdigit() != self.text[at].isdigit():
             return True
-        return bool(UNSPACED.search(self.text, at - 1, at + 1))
+        hidden = (found.end() for found in HIDDEN_START.finditer(self.title))
+        return bool(UNSPACED.search(self.text, at - 1, at + 1)) or self._origin(at) in hidden
 
     def find(self, key: str) -> Span | None:
+        """Where it begins a word or, failing that, a part of one."""
         wanted = key.replace(" ", "")
-        start = -1
-        while (start := self.text.find(wanted, start + 1)) >= 0:
-            end = start + len(wanted)
-            if self._is_edge(start) and (key[-1] != " " or self._is_edge(end)):
-                return self._origin(start), _past_marks(self.title, self._origin(end - 1) + 1)
+        for is_edge in (self._is_word_edge, self._is_edge):
+            start = -1
+            while (start := self.text.find(wanted, start + 1)) >= 0:
+                end = start + len(wanted)
+                if is_edge(start) and (key[-1] != " " or is_edge(end)):
+                    last = self._origin(end - 1)
+                    return _whole_clusters(self.title, self._origin(start), last + 1)
         return None
 
 
-def _past_marks(title: str, end: int) -> int:
-    """A highlight never parts a letter from its accents or vowel signs."""
-    while end < len(title) and (unicodedata.category(title[end])[0] == "M" or title[end] in "ﾞﾟ"):
-        end += 1
-    return end
+def _whole_clusters(title: str, start: int, end: int) -> Span:
+    """A highlight never parts what is drawn as one: a letter and its marks, or joined emoji."""
+    if not _JOINING.search(title, max(start - 1, 0), end + 1):
+        return start, end
+    first = start
+    for cluster in _CLUSTER.finditer(title):
+        first = cluster.start() if cluster.start() <= start else first
+        if cluster.end() >= end:
+            break
+    return first, cluster.end()
 
 
 def _merged(spans: list[Span]) -> list[Span]:

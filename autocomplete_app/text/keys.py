@@ -1,9 +1,11 @@
 """The keys by which a title is found. A key is a byte for its kind, then folded text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
-from .folding import KEY_BYTES, SEPARATORS, letters, literal, spellings, spelt_with_e
+from .folding import KEY_BYTES, SEPARATORS, fold, letters, literal, spellings, spelt_out
+from .numbers import FRACTION, fractions_in, with_measures_apart
 
 START = b"s"  # The title as it begins.
 ALTERNATE = b"a"  # After an article, an alias, or another spelling. Counts in full.
@@ -11,10 +13,11 @@ LATER = b"l"  # From a later word on. As a phrase, it counts a tenth.
 SIGNS = b"p"  # Opening punctuation, for a query that has nothing else.
 # These two hold a word and the one after it, and are no phrase matches.
 ALIAS_WORD = b"w"  # A later word of an alias.
-MINOR = b"x"  # A word of the detail, category or keywords. Counts a tenth, and sorts last.
+MINOR = b"x"  # A word of the detail, category or keywords, or a later part of a fraction.
 
 PHRASE_KINDS = START + ALTERNATE + LATER
 
+LATER_DIVISOR = 10
 LATER_BYTES = 48
 CUT_BYTES = dict.fromkeys((START, ALTERNATE, SIGNS), KEY_BYTES)
 
@@ -34,6 +37,12 @@ _WORD_START = re.compile(
     rf"(?<= )[^ ]|(?=[{_UNSPACED}])\w|(?<=[{_UNSPACED}])\w"
     r"|(?<=[^\W0-9])[0-9](?=[0-9]{2})|(?<=[0-9])(?!(?:st|nd|rd|th)\b)[^\W0-9](?=[^\W0-9])"
 )
+# Where a word begins in "getUser" or "HTTPResponse", but not in "iPhone" or "McDonald".
+CAMEL_CASE = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+# The starts that folding hides: those, and the end of a number's leading zeros.
+HIDDEN_START = re.compile(rf"{CAMEL_CASE.pattern}|(?<![0-9.,/:])0+(?=[1-9])")
+# A text without any of these has no fraction, no measure and no such start.
+_UNUSUAL = re.compile("[0-9]|[A-Z](?<=[a-zA-Z]{2}.)")
 
 
 def _later_texts(text: str) -> list[str]:
@@ -54,14 +63,35 @@ def later_pieces(text: str) -> list[bytes]:
 
 
 def _spellings(name: str, folded: str) -> list[str]:
-    other = None if name.isascii() else spelt_with_e(name)
+    other = None if name.isascii() else spelt_out(name)
     return spellings(folded) + spellings(letters(other)) if other else spellings(folded)
 
 
-def _word_pairs(text: str) -> Iterator[str]:
-    """Each word of a folded text, with the word after it."""
-    for start in (0, *(found.start() for found in _WORD_START.finditer(text, 1))):
-        yield " ".join(text[start : start + KEY_BYTES].split(" ", 2)[:2])
+def _texts_of(name: str, folded: str) -> tuple[list[str], list[str], list[str]]:
+    """A name's spellings; those from each later word on; and from each later part of a fraction."""
+    if not _UNUSUAL.search(name):
+        texts = _spellings(name, folded)
+        return texts, [later for text in texts for later in _later_texts(text)], []
+    # With a space for its sign, no spelling joins 1.5 into 15.
+    name = FRACTION.sub(lambda found: fold(found[0]), written := name)
+    texts = _spellings(name, letters(name))
+    texts = [*dict.fromkeys([*texts, with_measures_apart(texts[0])])]
+    parts = [
+        text[found.start() + at :]
+        for fraction in set(fractions_in(written))
+        for text in texts
+        for found in re.finditer(f"(?<![0-9]){fraction}(?![0-9])", text)
+        for at in range(len(fraction))
+        if fraction[at - 1] == " "
+    ]
+    laters = [later for text in texts for later in _later_texts(text) if later not in parts]
+    laters += [fold(written[found.end() :]) for found in HIDDEN_START.finditer(written)]
+    return texts, laters, parts
+
+
+def _two_words(text: str) -> str:
+    """Or three, as a fraction can have so many parts."""
+    return " ".join(text[:KEY_BYTES].split(" ", 3)[: 2 + text[:1].isdigit()])
 
 
 def search_keys(
@@ -76,11 +106,11 @@ def search_keys(
     With None for `minor`, it gives only the keys that a phrase can match.
     """
     kinds: dict[str, bytes] = {}
-    signs, lesser = [], []
+    signs, lesser, least = [], [], []
     for name in (title, *aliases):
         folded = letters(name)
         has_words = bool(folded.strip(SEPARATORS))
-        texts = _spellings(name, folded) if has_words else [literal(name)]
+        texts, laters, parts = _texts_of(name, folded) if has_words else ([literal(name)], [], [])
         if folded[:1] in SEPARATORS and (opening := literal(name)):
             signs.append((f"{opening} {texts[0]}" if has_words else opening, SIGNS))
         for text in texts:
@@ -88,13 +118,16 @@ def search_keys(
             first, _, rest = text.partition(" ")
             if rest and first in ARTICLES:
                 kinds.setdefault(rest, ALTERNATE)
-            if has_words and name is title:
-                lesser += [(later, LATER) for later in _later_texts(text)]
-            elif has_words and minor is not None:
-                lesser += [(pair, ALIAS_WORD) for pair in [*_word_pairs(text)][1:]]
+        if name is title:
+            lesser += [(later, LATER) for later in laters]
+        elif minor is not None:
+            lesser += [(_two_words(later), ALIAS_WORD) for later in laters]
+        if parts and minor is not None:
+            least += parts
     for name in minor or ():
         if (folded := letters(name)).strip(SEPARATORS):
-            lesser += [(p, MINOR) for text in _spellings(name, folded) for p in _word_pairs(text)]
+            least += chain(*_texts_of(name, folded))
+    lesser += [(_two_words(text), MINOR) for text in least]
     for text, kind in lesser:
         kinds.setdefault(text, kind)
     return sorted(

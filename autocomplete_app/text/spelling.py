@@ -4,11 +4,18 @@ import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
 
-from .forms import PART_LETTERS, ROMAN
+from anyascii import anyascii
+
+from .forms import PART_LETTERS
 from .keys import LATER_BYTES, UNSPACED
+from .numbers import ROMAN
 
 ONE_TYPO_FROM, TWO_TYPOS_FROM = 4, 7
 MAX_LETTERS = 30
+# A shorter word is a typo away from too many real ones to be doubted where a title has it.
+DOUBTED_FROM = 5
+# So many digits find a number that has at least PART_LETTERS more before them.
+NUMBER_END = 4
 # What a mend costs. One that leaves a part of the word untyped costs a little more.
 TYPO, UNTYPED_PART = 2, 1
 
@@ -34,8 +41,12 @@ def is_spelt(word: str) -> bool:
     )
 
 
+def may_be_mended(word: str) -> bool:
+    return is_spelt(word) or (word.isdigit() and len(word) >= NUMBER_END)
+
+
 def typos_allowed(word: str) -> int:
-    return (len(word) >= ONE_TYPO_FROM) + (len(word) >= TWO_TYPOS_FROM)
+    return 0 if word.isdigit() else (len(word) >= ONE_TYPO_FROM) + (len(word) >= TWO_TYPOS_FROM)
 
 
 def keeps_numbers(typed: str, mended: str) -> bool:
@@ -50,6 +61,15 @@ def in_other_layout(typed: str) -> str:
     lower = typed.lower()
     latin = lower.translate(_TO_LATIN)
     return lower.translate(_TO_RUSSIAN) if latin == lower else latin
+
+
+def in_latin(word: str) -> str:
+    return "".join(filter(str.isalpha, anyascii(word).lower()))
+
+
+def without_a_letter(word: str) -> list[str]:
+    """The word, and each way to leave out one letter. Two words a typo apart share one of these."""
+    return [word[:at] + word[at + 1 :] for at in range(len(word) + 1)]
 
 
 def mends_by_ending(word: str, words: Iterable[str]) -> Iterator[tuple[str, int]]:

@@ -1,8 +1,10 @@
 """Synonyms: for a folded text, the folded texts that it also finds."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 from .folding import fold
+from .language import Language, beginning_of
 
 
 class Synonyms:
@@ -21,12 +23,19 @@ class Synonyms:
                     more.setdefault(text, []).extend(found)
         for text, others in more.items():
             self._found[text] += tuple(others)
-        self.first_words = frozenset(text.partition(" ")[0] for text in self._found)
+        self.beginnings = frozenset(text.partition(" ")[0][:3] for text in self._found)
+        self._last_words = sorted([text.rpartition(" ")[2] for text in self._found])
 
     def of(self, text: str) -> Sequence[str]:
         if not (lists := self._found.get(text)):
             return ()
         return [*dict.fromkeys(other for some in lists for other in some if other != text)]
+
+    def words_with_stem(self, language: Language, stem: str) -> list[str]:
+        """Among the last words of the typed texts."""
+        words, beginning = self._last_words, beginning_of(stem)
+        first, stop = bisect_left(words, beginning), bisect_left(words, f"{beginning}\U0010ffff")
+        return language.with_stem(stem, dict.fromkeys(words[first:stop]))
 
     def finding_more_than(self, count: int) -> str:
         """A text that finds more than so many others, if there is one."""

@@ -1,7 +1,8 @@
 """What a list must be, worked out from the titles alone. It shares no code with the product."""
 
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
+from math import log, log1p
 
 # Words that need no folding, and of which none is a form of another.
 WORDS = ["a", "ab", "abc", "abcd", "b", "ba", "bab", "the", "tb", "я", "яя", "z", "dcbadcba"]
@@ -36,8 +37,9 @@ def phrase_matches(titles, typed, kinds):
     return sorted(ranks, key=ranks.get)
 
 
-def phrase_weights(titles, typed, kinds):
-    return {title: -rank[0] for title, rank in _phrase_ranks(titles, typed, kinds).items()}
+def phrase_weights(titles, typed):
+    ranks = _phrase_ranks(titles, typed, [START, IN_FULL, LATER])
+    return {title: round(-rank[0], 3) for title, rank in ranks.items()}
 
 
 def _phrase_ranks(titles, typed, kinds):
@@ -45,28 +47,43 @@ def _phrase_ranks(titles, typed, kinds):
     bare = f"{rest.strip()} " if first in ARTICLES and rest and LATER in kinds else None
     ranks = {}
     for title in titles:
-        found = [
-            (-title.score / (10 if kind == LATER else 1), kind, text == bare, -title.score, text)
-            for kind, text in keys(title)
-            if (kind in kinds and text.startswith(typed)) or (kind, text) == (START, bare)
-        ]
+        found = []
+        for kind, text in keys(title):
+            is_typed = kind in kinds and text.startswith(typed)
+            if is_typed or (kind, text) == (START, bare):
+                is_whole = is_typed and LATER in kinds and text.startswith(f"{typed.rstrip()} ")
+                length = len(title.title) // 5 if is_whole or kind == LATER else 0
+                weight = title.score / (10.000001 if kind == LATER else 1)
+                found.append((-weight, not is_whole, kind, not is_typed, length, text.encode()))
         if found:
-            *rank, text = min(found)
-            ranks[title] = (*rank, text.encode(), title.pk)
+            ranks[title] = (*min(found), title.pk)
     return ranks
 
 
-def divisor(title, word):
-    """What a title's score is divided by if it is found by this word, or None if it is not."""
-    return min(
-        (10 if k == MINOR else 1 for k, text in keys(title) if text.startswith(word)), default=None
-    )
+def word_cost(title, word, is_last):
+    """What a title loses by the way in which it has a word, or None if it lacks that."""
+    begun = 0.5 if is_last else 1000 if len(word) > 2 else 100_000
+    costs = [
+        (0 if text.startswith(f"{word.rstrip()} ") else begun) + log(10) * (kind == MINOR)
+        for kind, text in keys(title)
+        if text.startswith(word)
+    ]
+    return min(costs, default=None)
 
 
 def word_weights(titles, words):
-    """The weighted score of each title that has every word."""
-    divisors = {title: [divisor(title, word) for word in words] for title in titles}
-    return {title: title.score / max(own) for title, own in divisors.items() if None not in own}
+    """The weight of each title that has every word."""
+    weights = {}
+    for title in titles:
+        costs = [word_cost(title, word, at == len(words)) for at, word in enumerate(words, 1)]
+        if None not in costs:
+            texts = [text for kind, text in keys(title) if kind != MINOR]
+            apart = sum(
+                not any(t.startswith(f"{a} {b}") for t in texts) for a, b in pairwise(words)
+            )
+            weight = log1p(title.score) - log(len(title.title) + 30) / 3 - sum(costs) - apart
+            weights[title] = round(weight, 6)
+    return weights
 
 
 @cache
@@ -94,7 +111,7 @@ def is_near(title, typed):
 
     def fits(word):
         is_ending = any(text.split()[0].endswith(word.strip()) for text in texts)
-        allowed = (len(word.strip()) >= 4) + (len(word.strip()) >= 7)
+        allowed = (len(word.strip()) >= 4 - (" " in typed.strip())) + (len(word.strip()) >= 7)
         return typos(word) <= allowed or (is_ending and len(word.strip()) >= 3)
 
     respaced = any(text.replace(" ", "").startswith(typed.replace(" ", "")) for text in texts)
@@ -102,6 +119,8 @@ def is_near(title, typed):
     bare = first in ARTICLES and typos(rest) == 0
     other_layout = typed.replace("я", "z") if "я" in typed else typed.replace("z", "я")
     is_rewritten = respaced or bare or title in word_weights([title], words_of(other_layout))
+    initials = ["".join(word[0] for word in text.split()) for text in texts]
+    is_rewritten |= any(some.startswith(word) for some in initials for word in typed.split())
     return typos(typed) <= 1 or all(map(fits, words_of(typed))) or is_rewritten
 
 
@@ -118,8 +137,10 @@ def one_typo_from(titles, typed):
 
 
 def telling_words(title, typed):
-    """The typed words that a title has, but for those that tell nothing."""
+    """The typed words that a title has, with their costs, but for those that tell nothing."""
     words = [
         w for w in words_of(typed) if w.strip() not in ARTICLES and w.strip() not in ("b", "z")
     ]
-    return frozenset(word for word in words if divisor(title, word))
+    last = words_of(typed)[-1]
+    costs = {word: word_cost(title, word, word == last) for word in words}
+    return {word: cost for word, cost in costs.items() if cost is not None and cost < 100_000}

@@ -265,7 +265,7 @@ def test_many_edits_are_packed_in_the_background_and_answers_stay_whole(monkeypa
 def test_a_reindex_brings_what_raw_sql_changed():
     found()
     with connection.cursor() as cursor:
-        cursor.execute(f"UPDATE {Title._meta.db_table} SET popularity = id")
+        cursor.execute(f"UPDATE {Title._meta.db_table} SET popularity = 10 - popularity")
     sync.rebuild()
     assert found() == (CASES[::-1], False)
 

@@ -9,9 +9,11 @@ from autocomplete_app.index.local.hurry import unhurried
 from autocomplete_app.index.local.index import LocalIndex
 from autocomplete_app.index.local.pack import Pack
 from autocomplete_app.index.local.packing import pack, page_of_rows
-from autocomplete_app.index.local.reader import LocalReader, Word
+from autocomplete_app.index.local.reader import LocalReader
 from autocomplete_app.index.records import Record, TitleFilter
+from autocomplete_app.search import fit
 from autocomplete_app.text.keys import PHRASE_KINDS, START
+from autocomplete_app.text.query import Query
 
 from . import brute_force as brute
 
@@ -64,23 +66,22 @@ def compare(index, titles):
         for words in (
             ["a", "b"],
             ["z", "abcdefgh "],
-            ["яя ", "tb", "ab"],
+            ["яя", "tb", "ab"],
             ["abcdefghik", "dc", "z"],
         ):
             weights = brute.word_weights(own, words)
 
-            def rank(title, weights=weights, words=words):
-                divisor = max(brute.divisor(title, word) for word in words)
-                return -weights[title], divisor, len(title.title), title.pk
-
-            expected = [title.pk for title in sorted(weights, key=rank)]
-            got = reader.with_words([Word({word: 0}) for word in words], 5, expected[:2])
-            assert [match.record.id for match in got] == expected[2:7], (among, words)
+            query = Query.parse(" ".join(words))
+            choices, best = fit.choices_of(reader, query), sorted(weights, key=weights.get)[::-1]
+            found = reader.without(fit.having(reader, query, choices), [t.pk for t in best[:2]])
+            got = fit.best_of(reader, query, choices, found, 0, 5)
+            got = [weights[titles[hit.record.id]] for hit in got]
+            assert got == [weights[title] for title in best[2:7]], (among, words)
 
 
 @pytest.mark.parametrize("scores", [1, 4, 10**6], ids=["all tie", "many tie", "few tie"])
 def test_phrases_words_and_tags_are_exact_through_edits_and_picks(scores, monkeypatch):
-    monkeypatch.setattr("autocomplete_app.index.local.words.MANY", 600)
+    monkeypatch.setattr("autocomplete_app.index.local.words.FIRST_ROUND", 20)
     draw = random.Random(scores)
     titles = {pk: Stored(draw, pk, scores) for pk in range(1, 4000)}
     index = LocalIndex(Pack(*pack([page_of_rows(title.row for title in titles.values())])))

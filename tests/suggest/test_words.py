@@ -196,7 +196,7 @@ def test_each_word_is_explained():
     [words] = engine.explain("telly stand  oka birchwod zzzz").words.values()
     assert [tuple(word) for word in words] == [
         ("telly", "television", "synonym", "title"),
-        ("stand", "stand", "typed", "title"),
+        ("stand", "stands", "form", "title"),
         ("oka", "", "missing", ""),
         ("birchwod", "birchwood", "mended", "keywords"),
         ("zzzz", "", "missing", ""),

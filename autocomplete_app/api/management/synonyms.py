@@ -29,6 +29,7 @@ class SynonymSerializer(StrictSerializer):
     words = TermsField()
     finds = TermsField(required=False)
     collection = text_field(Synonym, "collection")
+    language = text_field(Synonym, "language")
 
 
 class SynonymsBase(TokenView):

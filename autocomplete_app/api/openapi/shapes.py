@@ -16,7 +16,7 @@ from ...conf import (
 )
 from ...models import BlockRule, Title
 from ...models.synonyms import MAX_TERMS
-from ...models.validators import COLLECTION_NAME
+from ...models.validators import COLLECTION_NAME, LANGUAGE_CODE
 from ..limits import MAX_SCOPE_SECONDS, SCOPE_SECONDS
 
 Json = dict[str, Any]
@@ -100,6 +100,11 @@ _SYNONYM = {
         of("string"), "With these, `words` also find these, one way only.", maxItems=MAX_TERMS
     ),
     "collection": _COLLECTION,
+    "language": of(
+        "string",
+        "With it, the synonym holds in every collection of that language.",
+        pattern=f"^{LANGUAGE_CODE.pattern}$",
+    ),
 }
 _EXAMPLE = {"key": "tt0816692", "title": "Interstellar", "detail": "2014", "popularity": 12}
 _RANGE = list_of(of("integer", minimum=0), minItems=2, maxItems=2)

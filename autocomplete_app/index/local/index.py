@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...memo import Memo
-from ...text.keys import LATER
+from ...text.keys import LATER, LATER_DIVISOR
 from ..records import Match, Record
 from .arrays import Array
 from .pack import Pack, group_name
 from .packing import Entry, pack, page_of
-from .values import STRUCK
+from .values import STRUCK, greatest_weight
 
 # Top lists are kept for prefixes of up to so many bytes, with at least so many keys.
 TOP_BYTES, TOP_KEYS = 16, 24
@@ -25,18 +25,13 @@ SMALL_PACK, GROWTH = 300, 8
 
 class TopList(NamedTuple):
     matches: Sequence[Match]
-    # Of the keys that they were found by.
-    values: Sequence[int]
     limit: int
 
-    def may_change(self, title_id: int, weight: float) -> bool:
+    def may_change(self, title_id: int, weight: int) -> bool:
         """Whether a title is in it, or could enter it with this weight."""
-        if len(self.matches) < self.limit:
+        if len(self.matches) < self.limit or weight >= self.matches[-1].weight:
             return True
-        last = self.matches[-1]
-        # A hair lower, as a value lacks the weight's last bits.
-        is_heavy = weight >= last.score / last.divisor * (1 - 1e-12)
-        return is_heavy or any(match.record.id == title_id for match in self.matches)
+        return any(match.record.id == title_id for match in self.matches)
 
 
 class LocalIndex:
@@ -61,7 +56,9 @@ class LocalIndex:
                 by_group.setdefault(name, []).append((one, number))
         # For each group's name, the packs that have it, each with its own number for it.
         self.packs, self.by_group = packs, by_group
-        self.has_word_only_keys = any(one.has_word_only_keys for one in packs)
+        self.word_only_bytes = {
+            byte for one in packs for byte in one.arrays["word_only_bytes"].data
+        }
 
     def find(self, title_id: int) -> tuple[Pack, int] | None:
         for one in self.packs:
@@ -146,18 +143,21 @@ class LocalIndex:
                 self.top_lists.clear()
             self.version += 1
 
-    def _drop_top_lists(self, title_id: int, weights: dict[tuple[str, bytes], float]) -> None:
+    def _drop_top_lists(self, title_id: int, weights: dict[tuple[str, bytes], int]) -> None:
         """Those that hold a title, or that it could enter."""
         for key in filter(self.top_lists.__contains__, weights):
             if any(one.may_change(title_id, weights[key]) for one in self.top_lists[key].values()):
                 del self.top_lists[key]
 
 
-def _prefixes(group: str, record: Record, score: float) -> dict[tuple[str, bytes], float]:
+def _prefixes(group: str, record: Record, score: float) -> dict[tuple[str, bytes], int]:
     """Each prefix whose top list a title could be in, and the most that it weighs there."""
     weights = {}
     for key in sorted(record.phrase_keys(), key=lambda key: key[:1] != LATER):
-        text, weight = key[1:] + b"\0", score / 10 if key[:1] == LATER else score
+        text, weight = (
+            key[1:] + b"\0",
+            greatest_weight(score / LATER_DIVISOR if key[:1] == LATER else score),
+        )
         for size in range(min(len(text), TOP_BYTES) + 1):
             weights[group, text[:size]] = weight
     return weights

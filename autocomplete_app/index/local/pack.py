@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ...memo import Memo
-from ...text.spelling import Speller
 from ..records import Record, record_of
 from .arrays import Array, Arrays, distinct, least, ranges
 from .hurry import Spend
 from .texts import Texts
-from .values import KIND_BITS, LATER_CODE, MINOR_CODE, STRUCK, values_of
+from .values import KIND_BITS, STRUCK, TIE_BITS, values_of, without_length
+from .vocabulary import Vocabulary
 
 # So many keys share a peak.
 BLOCK = 64
@@ -44,24 +44,22 @@ class Pack:
     For each title: `ids`, `scores`, `lengths`, `groups`, its JSON in `records`, and its keys in
     `places`. For each distinct text of the keys: its first place, in `first_keys`. For each key:
     its title in `owners`, and one of the `values`. `peaks` has the greatest of each BLOCK.
+    `word_only_bytes` has the first bytes of the keys that are no phrase match.
     """
 
     def __init__(self, names: Sequence[str], arrays: Arrays) -> None:
         self.arrays, self.names = arrays, names
-        self.keys, self.words, self.endings = (Texts(arrays, n) for n in ("key", "word", "ending"))
+        self.keys, self.vocabulary = Texts(arrays, "key"), Vocabulary(arrays)
         # The same arrays, for single items.
         self.ids, self.scores, self.lengths = (arrays[n].data for n in ("ids", "scores", "lengths"))
         self.owners, self.values = arrays["owners"].data, arrays["values"].data
         self.places, self.first_places = arrays["places"].data, arrays["first_places"].data
         self.first_keys = arrays["first_keys"].data
         self._records, self._record_starts = arrays["records"].data, arrays["record_starts"].data
-        self.has_minor_keys = bool(arrays["kinds"][MINOR_CODE])
-        self.has_word_only_keys = bool(arrays["kinds"][MINOR_CODE:LATER_CODE].any())
         self._title_counts = np.bincount(arrays["groups"], minlength=len(names))
         self.struck_count = 0
         self._struck_places: list[int] = []
         self._subsets = Memo[tuple[tuple[Span, ...], ...], Subset](16)
-        self._spellers = Memo[tuple[int, str], Speller](60)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -100,7 +98,7 @@ class Pack:
         values = self.arrays["values"]
         places, owners = self.places_of(titles)
         self.arrays["scores"][titles] = scores
-        values[places] = values_of(scores[owners], values[places] & KIND_BITS)
+        values[places] = values_of(scores[owners], values[places] & TIE_BITS)
         blocks = distinct(places // BLOCK)
         self.arrays["peaks"][blocks] = values.reshape(-1, BLOCK)[blocks].max(1)
         if len(struck := titles[scores == STRUCK]):
@@ -143,12 +141,28 @@ class Pack:
         return mask
 
     def best(
-        self, span: Span, codes: Sequence[bool], subset: Subset | None, limit: int, spend: Spend
+        self,
+        span: Span,
+        codes: Sequence[bool],
+        subset: Subset | None,
+        limit: int,
+        is_whole: bool,
+        spend: Spend,
     ) -> list[int]:
-        """The place of the best key of each of the best titles. An earlier key wins a tie."""
+        """The place of the best key of each of the best titles. An earlier key wins a tie.
+
+        Unless the keys' text `is_whole`, their values count `without_length`.
+        """
         (low, high), values = span, self.arrays["values"]
         if high - low <= FEW:
-            ranked = sorted(range(low, high), key=self.values.__getitem__, reverse=True)
+            ranked: Iterable[int] = range(low, high)
+            if high - low > 1:
+                some = self.values[low:high]
+                # `without_length`, without a call for each.
+                own = some if is_whole else [v | 63 if v & 256 else v for v in some]
+                ranked = [
+                    low + n for n in sorted(range(high - low), key=own.__getitem__, reverse=True)
+                ]
             return self._first_of_each(ranked, codes, subset, limit)
         places = None
         if subset and len(subset.titles) * KEYS_PER_TITLE < high - low:
@@ -157,7 +171,9 @@ class Pack:
             places = np.sort(places[(places >= low) & (places < high)])
         # The best keys mostly hold enough titles that pass. If not, all that pass are ranked.
         for depth in (2 * limit + 6, 20 * limit + 100) if places is None else ():
-            found = self._first_of_each(self._best_keys(span, depth), codes, subset, limit)
+            found = self._first_of_each(
+                self._best_keys(span, depth, is_whole), codes, subset, limit
+            )
             if len(found) == limit or depth >= high - low:
                 return found
         if places is None:
@@ -168,24 +184,24 @@ class Pack:
         depth = limit
         while True:  # A title may have many of the keys.
             depth *= 4
-            ranked = places[least(depth, ~values[places])].tolist()
+            ranked = places[_greatest(depth, values[places], is_whole)].tolist()
             found = self._first_of_each(ranked, codes, subset, limit)
             if len(found) == limit or depth >= len(places):
                 return found
 
-    def _best_keys(self, span: Span, count: int) -> list[int]:
+    def _best_keys(self, span: Span, count: int, is_whole: bool) -> list[int]:
         """They all lie in the blocks with the highest peaks, or in the two that the span cuts."""
         (low, high), values = span, self.arrays["values"]
         first, stop = -(-low // BLOCK), high // BLOCK
         if stop - first <= 4 * count:
-            places = least(count, ~values[low:high]) + low
+            places = _greatest(count, values[low:high], is_whole) + low
         else:
-            blocks = np.sort(least(count, ~self.arrays["peaks"][first:stop])) + first
+            blocks = np.sort(_greatest(count, self.arrays["peaks"][first:stop], is_whole)) + first
             inner = (blocks[:, None] * BLOCK + _IN_BLOCK).ravel()
             some = np.concatenate(
                 (np.arange(low, first * BLOCK), inner, np.arange(stop * BLOCK, high))
             )
-            places = some[least(count, ~values[some])]
+            places = some[_greatest(count, values[some], is_whole)]
         return [*places.data]
 
     def _first_of_each(
@@ -205,20 +221,6 @@ class Pack:
                     break
         return [*firsts.values()]
 
-    # Words
 
-    def speller(self, group: int, letter: str, spend: Spend) -> Speller:
-        """For the words that begin with a letter. Those of struck titles are among them."""
-        if not (speller := self._spellers.get((group, letter))):
-            first, stop = self.words.span(group, letter.encode())
-            spend(100 * (stop - first))
-            speller = Speller(self.words.between(first, stop))
-            self._spellers.keep((group, letter), speller, 80 * (stop - first) + 1000)
-        return speller
-
-    def shortest_ending_in(self, group: int, ending: str, limit: int) -> list[str]:
-        first, stop = self.endings.span(group, ending[::-1].encode())
-        if stop - first <= limit:
-            return [word[::-1] for word in self.endings.between(first, stop)]
-        shortest = least(limit, np.diff(self.endings.starts[first : stop + 1])) + first
-        return [self.endings[number][:-1].decode()[::-1] for number in shortest.tolist()]
+def _greatest(count: int, values: Array, is_whole: bool) -> Array:
+    return least(count, ~(values if is_whole else without_length(values)))

@@ -1,18 +1,19 @@
 """Make a pack's arrays from titles."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...text.keys import SIGNS
-from ...text.spelling import is_spelt
 from ..records import Record
 from .arrays import Array, Arrays, offsets
 from .pack import BLOCK, group_name
 from .texts import pack_texts
-from .values import KINDS, LABEL, STRUCK, category_text, tag_text, values_of
+from .values import KINDS, LABEL, LATER_CODE, STRUCK, category_text, tag_text, ties_of, values_of
+from .vocabulary import pack_vocabulary
 
 _CODES = np.frombuffer(bytes.maketrans(KINDS, bytes(range(len(KINDS)))), np.uint8)
 _FIRST_WORD = re.compile(b"\0[^%b%b]([^ \0]+) " % (LABEL, SIGNS))
@@ -49,7 +50,7 @@ class Page(NamedTuple):
     columns: Arrays
     records: bytes
     keys: bytes
-    # The words of each group, one space apart. The column `groups` counts in this order.
+    # Each group's keys' first words, one space apart. The column `groups` counts in this order.
     words: dict[str, bytes]
 
 
@@ -71,7 +72,7 @@ def page_of(entries: Sequence[Entry]) -> Page:
         "key_counts": np.array([entry.keys.count(0) for entry in entries], np.int32),
     }
     records, block = b"".join([e.json for e in entries]), b"".join([e.keys for e in entries])
-    words = {name: b" ".join({*_FIRST_WORD.findall(b"".join(own))}) for name, own in keys.items()}
+    words = {name: b" ".join(_FIRST_WORD.findall(b"".join(own))) for name, own in keys.items()}
     return Page(columns, records, block, words)
 
 
@@ -85,7 +86,12 @@ def pack(pages: Sequence[Page]) -> tuple[list[str], Arrays]:
         [np.array([*map(numbers.get, p.words)], np.int32)[p.columns["groups"]] for p in pages]
     )
     key_counts = titles.pop("key_counts")
-    arrays = titles | _words(pages, numbers)
+    words = {name: Counter[str]() for name in names}
+    for page in pages:
+        for name, some in page.words.items():
+            words[name].update(some.decode().split(" "))
+    arrays = titles | pack_vocabulary([*words.values()])
+    del words
     arrays["records"] = np.frombuffer(b"".join([page.records for page in pages]), np.uint8)
     arrays["record_starts"] = offsets(arrays.pop("record_sizes"))
     block = b"".join([page.keys for page in pages])
@@ -98,8 +104,9 @@ def _keys(block: bytes, counts: Array, titles: Arrays, group_count: int) -> Arra
     letters = np.frombuffer(block, np.uint8)
     kind_places = np.concatenate(([0], np.flatnonzero(letters == 0) + 1))[:-1]
     codes, owners = _CODES[letters[kind_places]][order], owners[order]
+    ties = ties_of(codes, titles["lengths"][owners])
     values = np.full(-(-len(order) // BLOCK) * BLOCK, STRUCK, np.int64)
-    values[: len(order)] = values_of(titles["scores"][owners], codes)
+    values[: len(order)] = values_of(titles["scores"][owners], ties)
     return arrays | {
         "first_keys": np.append(firsts, len(order)).astype(np.uint32),
         "owners": owners,
@@ -107,19 +114,5 @@ def _keys(block: bytes, counts: Array, titles: Arrays, group_count: int) -> Arra
         "peaks": values.reshape(-1, BLOCK).max(1),
         "places": owners.argsort(kind="stable").astype(np.uint32),
         "first_places": offsets(counts),
-        "kinds": np.bincount(codes, minlength=len(KINDS)),
+        "word_only_bytes": np.unique(letters[kind_places[order[codes < LATER_CODE]] + 1]),
     }
-
-
-def _words(pages: Sequence[Page], numbers: dict[str, int]) -> Arrays:
-    """The words that a typo can be mended to, sorted from their start and from their end."""
-    words: list[set[str]] = [set() for _ in numbers]
-    for page in pages:
-        for name, some in page.words.items():
-            words[numbers[name]].update(some.decode().split(" "))
-    spelt = [[*filter(is_spelt, own)] for own in words]
-    groups = np.arange(len(spelt)).repeat([*map(len, spelt)] or 0)
-    text = "\0".join([word for own in spelt for word in own])
-    forward, backward = (f"{way}\0".encode() if way else b"" for way in (text, text[::-1]))
-    starts = pack_texts("word", forward, 0, groups, len(spelt))[0]
-    return starts | pack_texts("ending", backward, 0, groups[::-1], len(spelt))[0]

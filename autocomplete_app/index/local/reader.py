@@ -1,32 +1,39 @@
 """One request's reads of the local index."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import repeat
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
 from ...text.folding import KEY_BYTES
-from ...text.keys import LATER, LATER_BYTES, START, later_pieces
-from ..records import Match, Record, TitleFilter, record_of
+from ...text.keys import LATER, LATER_BYTES, PHRASE_KINDS, START, later_pieces
+from ...text.language import Language
+from ...text.spelling import DOUBTED_FROM, without_a_letter
+from ..records import Match, Record, TitleFilter, each_once, record_of
 from .hurry import KEYS, Spend
 from .index import TOP_BYTES, TOP_KEYS, LocalIndex, TopList
-from .pack import Pack, Subset, group_name
-from .values import KIND_BITS, LATER_CODE, allowed_codes, category_text, tag_text
-from .words import Ranked, WordSpans, best_with_words
+from .pack import Pack, Span, Subset, group_name
+from .values import KIND_SHIFT, WHOLE_WORD, allowed_codes, category_text, tag_text, without_length
+from .words import Titles, Weighed, WordSpans, best_of, having
 
 # Filtering a larger record takes milliseconds.
 _HEAVY_BYTES = 16_000
-# A pack, a group in it, the places of some keys, and the kinds that count among those.
-_KeySpan = tuple[Pack, int, int, int, bytes]
+# A pack, a group in it, the places of some keys, the kinds that count, and whether a word ends.
+_KeySpan = tuple[Pack, int, Span, bytes, bool]
+# Some titles of each pack that has any, by the pack's place among the group's.
+Candidates = dict[int, Titles]
 
 
 class Word(NamedTuple):
-    """What a title is searched for."""
+    """What a title is weighed by."""
 
-    # The texts that can stand for it, each with its cost, the cheaper first.
-    texts: Mapping[str, int]
-    # The cost of lacking it, or None if it is needed.
-    missing: int | None = None
+    # The texts that can stand for it, each with its cost.
+    texts: Mapping[str, float]
+    # The cost of lacking it.
+    missing: float = math.inf
+    # If so, `missing` is the cost of having it.
+    is_unwanted: bool = False
 
 
 class LocalReader:
@@ -39,7 +46,7 @@ class LocalReader:
         self._group = group_name(collection, withheld)
         self._packs = index.by_group.get(self._group, ())
         # What `_word_spans` has found, by text.
-        self._spans: dict[str, list[tuple[int, int]]] = {}
+        self._spans: dict[str, list[Span]] = {}
 
     def has_met_change(self) -> bool:
         return self._version != self._index.version or self._version % 2 == 1
@@ -53,6 +60,11 @@ class LocalReader:
     # Phrases
 
     def best(self, texts: Sequence[str], kinds: bytes, limit: int) -> Sequence[Match]:
+        """Ties go to a whole word, the better kind, the earlier text and the shorter title.
+
+        Where a text only begins a title's word, or with other kinds than PHRASE_KINDS, titles that
+        begin with it are in alphabetical order.
+        """
         lists, top_lists = [], self._index.top_lists
         for number, text in enumerate(texts, 1):
             if not number % 16:
@@ -60,55 +72,65 @@ class LocalReader:
             prefix, own = text.encode(), START if text[-1:] == "\0" else kinds
             kept = top_lists.get((self._group, prefix))
             if kept and (found := kept.get((own, limit, self._among))):
-                lists.append(found)
-                continue
-            spans = []
-            for cut, some in ((prefix, own),) if len(prefix) <= LATER_BYTES else _cuts(prefix, own):
-                for pack, group in self._packs:
-                    first, stop = pack.keys.span(group, cut)
-                    if first < stop:
-                        spans.append(
-                            (pack, group, pack.first_keys[first], pack.first_keys[stop], some)
-                        )
-            if spans:
+                lists.append(found.matches)
+            elif spans := self._key_spans(prefix, own):
                 lists.append(self._top_list(text, own, limit, spans))
         if len(lists) < 2:
-            return lists[0].matches if lists else ()
-        # The sort is stable, so among equal values the earlier text stays first.
-        pairs = [pair for one in lists for pair in zip(one.values, one.matches, strict=True)]
-        firsts: dict[int, Match] = {}
-        for _, match in sorted(pairs, key=itemgetter(0), reverse=True):
-            firsts.setdefault(match.record.id, match)
-        return [*firsts.values()][:limit]
+            return lists[0] if lists else ()
+        matches = [match for one in lists for match in one]
+        return each_once(sorted(matches, key=itemgetter(0), reverse=True))[:limit]
 
-    def _top_list(self, text: str, kinds: bytes, limit: int, spans: Sequence[_KeySpan]) -> TopList:
-        best: list[tuple[Pack, int]] = []
+    def _key_spans(self, prefix: bytes, kinds: bytes) -> list[_KeySpan]:
+        """The keys in which the prefix ends a word come first, and are a span of their own."""
+        spans = []
+        for cut, some in ((prefix, kinds),) if len(prefix) <= LATER_BYTES else _cuts(prefix, kinds):
+            for pack, group in self._packs:
+                first, stop = pack.keys.span(group, cut)
+                if first == stop:
+                    continue
+                places = pack.first_keys
+                if kinds != PHRASE_KINDS:
+                    middle = first
+                elif cut[-1:] == b" ":
+                    middle = stop
+                else:
+                    middle = pack.keys.first_without_space(len(cut), first, stop)
+                if first < middle:
+                    spans.append((pack, group, (places[first], places[middle]), some, True))
+                if middle < stop:
+                    spans.append((pack, group, (places[middle], places[stop]), some, False))
+        return spans
+
+    def _top_list(
+        self, text: str, kinds: bytes, limit: int, spans: Sequence[_KeySpan]
+    ) -> list[Match]:
+        best: list[tuple[int, Pack, int]] = []
         keys = 0
-        for pack, group, low, high, own in spans:
+        for pack, group, span, own, is_whole in spans:
             # A cut key vouches for a text's beginning, and the title's other keys for the rest.
             rest = later_pieces(text) if own == LATER else ()
             subset = self._subset(pack, group, rest) if self._is_filtered or rest else None
-            places = pack.best((low, high), allowed_codes(own), subset, limit, self.spend)
-            best += zip(repeat(pack), places)
-            keys += high - low
-        matches, values, texts = [], [], (text,)
-        for pack, place in _merged(best, limit) if len(spans) > 1 else best:
-            title, value = pack.owners[place], pack.values[place]
-            divisor = 10 if value & KIND_BITS == LATER_CODE else 1
-            fields = divisor, pack.scores[title], self._record(pack, title), texts, 0
+            for place in pack.best(span, allowed_codes(own), subset, limit, is_whole, self.spend):
+                value = pack.values[place]
+                best.append(
+                    (value | WHOLE_WORD if is_whole else without_length(value), pack, place)
+                )
+            keys += span[1] - span[0]
+        matches, texts, size = [], (text,), 800
+        for value, pack, place in _merged(best, limit) if len(spans) > 1 else best:
+            title = pack.owners[place]
+            fields = value >> KIND_SHIFT, pack.scores[title], self._record(pack, title), texts, 0
             matches.append(tuple.__new__(Match, fields))
-            values.append(value)
-        found = tuple.__new__(TopList, (matches, values, limit))
         index, prefix = self._index, text.encode()
         if keys >= TOP_KEYS and len(prefix) <= TOP_BYTES and index.lock.acquire(blocking=False):
             if self._may_keep and not self.has_met_change():
-                size = 800 + sum(400 + len(pack.json(pack.owners[at])) for pack, at in best[:limit])
-                index.top_lists.make_room(
-                    key := (self._group, prefix), size + 200 * sum(map(len, self._among.tags))
-                )
-                index.top_lists.setdefault(key, {})[kinds, limit, self._among] = found
+                size += sum([400 + len(pack.json(pack.owners[at])) for _, pack, at in best[:limit]])
+                key = self._group, prefix
+                index.top_lists.make_room(key, size + 200 * sum(map(len, self._among.tags)))
+                kept = index.top_lists.setdefault(key, {})
+                kept[kinds, limit, self._among] = TopList(matches, limit)
             index.lock.release()
-        return found
+        return matches
 
     def _subset(self, pack: Pack, group: int, prefixes: Sequence[bytes] = ()) -> Subset:
         """The titles that pass the filter, and have a key that begins with each prefix."""
@@ -125,28 +147,26 @@ class LocalReader:
         for pack, title in filter(None, map(self._index.find, ids)):
             record = self._record(pack, title)
             if pack.group_of(title) == group_name(record.collection, withheld=False):
-                matches[record.id] = Match(1, pack.scores[title], record)
+                matches[record.id] = Match(0, pack.scores[title], record)
         return matches
 
-    # Words. All but `with_words` read the whole collection, whatever the tags and the category.
+    # Words. All but `having` read the whole collection, whatever the tags and the category.
 
-    @property
-    def has_word_only_keys(self) -> bool:
-        return self._index.has_word_only_keys
+    def may_have_word_only_key(self, texts: Iterable[str]) -> bool:
+        """Whether a text may begin a word that no phrase finds, as in the detail."""
+        firsts = self._index.word_only_bytes
+        return bool(firsts) and any(text.encode()[0] in firsts for text in texts)
 
     def title_count(self) -> int:
         return sum(pack.title_count(group) for pack, group in self._packs)
 
-    def _word_spans(self, text: str) -> list[tuple[int, int]]:
+    def _word_spans(self, text: str) -> list[Span]:
         """One for each pack."""
         if (spans := self._spans.get(text)) is None:
             if len(self._spans) % 32 == 31:
                 self.spend(0)
             prefix = text.encode()[:LATER_BYTES]
-            self._spans[text] = spans = []
-            for pack, group in self._packs:
-                first, stop = pack.keys.span(group, prefix)
-                spans.append((pack.first_keys[first], pack.first_keys[stop]))
+            self._spans[text] = spans = [pack.span(group, prefix) for pack, group in self._packs]
         return spans
 
     def count(self, text: str) -> int:
@@ -167,53 +187,94 @@ class LocalReader:
                 return True
         return False
 
-    def with_words(
-        self, words: Sequence[Word], limit: int, skipped: Collection[int] = ()
-    ) -> list[Match]:
-        """The best titles with every needed word, but for those with the `skipped` ids.
-
-        They rank by cost and then by weight. Ties go to the shorter title, and then by id.
-        """
-        names = [(*word.texts.items(), word.missing) for word in words]
-        # A word that was typed twice is looked for once.
-        once = dict(zip(names, words, strict=True))
-        found: list[tuple[Ranked, Pack]] = []
+    def having(self, words: Iterable[Iterable[str]]) -> Candidates:
+        """The titles in which, for each word, one of its texts begins a key."""
+        found = {}
+        spans = [[*map(self._word_spans, outermost(texts))] for texts in words]
         for number, (pack, group) in enumerate(self._packs):
-            own = []
-            for word in once.values():
-                spans, size = [], 0
-                for text, cost in word.texts.items():
+            own = [[s for each in word if (s := each[number])[0] < s[1]] for word in spans]
+            if all(own):
+                subset = self._subset(pack, group) if self._is_filtered else None
+                if len(titles := having(pack, own, subset, self.spend)):
+                    found[number] = titles
+        return found
+
+    def without(self, titles: Candidates, ids: Iterable[int]) -> Candidates:
+        left = {}
+        for number, some in titles.items():
+            unwanted = {*map(self._packs[number][0].find, ids)} - {None}
+            if isinstance(some, list):
+                some = [title for title in some if title not in unwanted]
+            else:
+                for title in unwanted:
+                    some = some[some != title]
+            if len(some):
+                left[number] = some
+        return left
+
+    def best_of(self, titles: Candidates, words: Sequence[Word], limit: int) -> list[Match]:
+        """By their weights, as `words.best_of` has them, and then by id."""
+        found: list[tuple[Weighed, Pack]] = []
+        for number, some in titles.items():
+            own, pack = [], self._packs[number][0]
+            for texts, missing, is_unwanted in words:
+                spans = []
+                for text, cost in texts.items():
                     low, high = self._word_spans(text)[number]
                     if low < high:
                         spans.append((low, high, cost, text))
-                        size += high - low
-                if not spans and word.missing is None:
-                    break
-                own.append(tuple.__new__(WordSpans, (spans, size, word.missing)))
-            else:
-                subset = self._subset(pack, group) if self._is_filtered else None
-                ranked = best_with_words(pack, own, subset, skipped, limit, self.spend)
-                found += [(one, pack) for one in ranked]
+                spans.sort(key=itemgetter(2))
+                own.append(tuple.__new__(WordSpans, (spans, missing, is_unwanted)))
+            found += [(one, pack) for one in best_of(pack, some, own, limit, self.spend)]
         found.sort(key=itemgetter(0))
-        matches = []
-        for one, pack in found[:limit]:
-            texts = one.texts
-            if len(once) < len(names):
-                texts = tuple(map(dict(zip(once, texts, strict=True)).__getitem__, names))
-            score, record = pack.scores[one.title], self._record(pack, one.title)
-            matches.append(Match(one.divisor, score, record, texts, one.cost))
-        return matches
+        return [
+            Match(-negative, pack.scores[title], self._record(pack, title), texts, cost)
+            for (negative, _, title, cost, texts), pack in found[:limit]
+        ]
+
+    # The vocabulary
+
+    def words_with_stem(self, language: Language, stem: str) -> list[str]:
+        words = []
+        for pack, group in self._packs:
+            words += pack.vocabulary.with_stem(group, language, stem, self.spend)
+        return words
 
     def words_near(self, word: str, typos: int, *, unfinished: bool) -> Iterator[tuple[str, int]]:
         """`Speller.mends`, among the words that have its first letter."""
         for pack, group in self._packs:
-            speller = pack.speller(group, word[0], self.spend)
+            speller = pack.vocabulary.speller(group, word[0], self.spend)
             self.spend(0)
             yield from speller.mends(word, typos, unfinished=unfinished)
 
+    def may_be_near_common_word(self, word: str) -> bool:
+        """Whether another word that is common may be a typo away. It takes a microsecond."""
+        if len(word) < DOUBTED_FROM:
+            return False
+        texts = without_a_letter(word)
+        for pack, group in self._packs:
+            near = pack.vocabulary.common_near(group, self.spend)
+            for words in filter(None, map(near.get, texts)):
+                if len(words) > 1 or words[0] != word:
+                    return True
+        return False
+
     def words_ending_in(self, ending: str, limit: int) -> list[str]:
         """At least the shortest `limit` of them."""
-        return [w for pack, n in self._packs for w in pack.shortest_ending_in(n, ending, limit)]
+        return [w for pack, n in self._packs for w in pack.vocabulary.ending_in(n, ending, limit)]
+
+    def transliterated(self, latin: str, limit: int) -> list[str]:
+        return [w for p, n in self._packs for w in p.vocabulary.transliterated(n, latin, limit)]
+
+    def phrases_with_initials(self, letters: str) -> set[str]:
+        """The letters are from a to z."""
+        pattern = re.compile(b"(?<![^\0])" + b"".join(b"%c[^ \0]* " % c for c in letters.encode()))
+        found: set[bytes] = set()
+        for pack, group in self._packs:
+            first, stop = pack.keys.span(group, letters[0].encode())
+            self.spend(20 * (stop - first))
+            found.update(pack.keys.find_all(pattern, first, stop))
+        return {phrase.decode() for phrase in found}
 
     def letters_after(self, head: str, first: str, limit: int) -> list[str]:
         """The first characters, from `first` on, with which some key goes on from a text."""
@@ -233,14 +294,22 @@ def _cuts(prefix: bytes, kinds: bytes) -> list[tuple[bytes, bytes]]:
     return [whole, (prefix[:LATER_BYTES], LATER)] if LATER in kinds else [whole]
 
 
-def _merged(keys: Sequence[tuple[Pack, int]], limit: int) -> list[tuple[Pack, int]]:
-    """The best of several packs' keys, in the order that one pack would give them."""
+def outermost(texts: Iterable[str]) -> list[str]:
+    """Those that do not begin with another, so that no key begins with two of them."""
+    kept, last = [], "\U0010ffff"
+    for text in sorted(texts):
+        if not text.startswith(last):
+            kept.append(last := text)
+    return kept
 
-    def order(key: tuple[Pack, int]) -> tuple[int, bytes, int]:
-        pack, place = key
-        return -pack.values[place], pack.text_at(place), pack.ids[pack.owners[place]]
 
-    firsts: dict[int, tuple[Pack, int]] = {}
-    for pack, place in sorted(keys, key=order):
-        firsts.setdefault(pack.ids[pack.owners[place]], (pack, place))
+def _merged(keys: list[tuple[int, Pack, int]], limit: int) -> list[tuple[int, Pack, int]]:
+    """The best of several spans' keys, in the order that one span would give them."""
+    if len({pack for _, pack, _ in keys}) == 1:
+        keys.sort(key=lambda key: (-key[0], key[2]))
+    else:
+        keys.sort(key=lambda k: (-k[0], k[1].text_at(k[2]), k[1].ids[k[1].owners[k[2]]]))
+    firsts: dict[int, tuple[int, Pack, int]] = {}
+    for key in keys:
+        firsts.setdefault(key[1].ids[key[1].owners[key[2]]], key)
     return [*firsts.values()][:limit]

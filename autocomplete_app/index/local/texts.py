@@ -1,12 +1,13 @@
 """Sorted texts in one block of bytes, in which a prefix is two bisections."""
 
-from bisect import bisect_left
+import re
+from bisect import bisect_left, bisect_right
 
 import numpy as np
 
 from .arrays import Array, Arrays, offsets, ranges
 
-_HEAD = 8
+_HEAD, _SPACE = 8, ord(" ")
 # For a text with so many bytes left, the bits of the next eight that are its own.
 _MASKS = np.array([2**64 - 2 ** (64 - 8 * size) for size in range(_HEAD + 1)], np.uint64)
 _TEXTS_PER_COPY = 100_000
@@ -48,6 +49,18 @@ class Texts:
                 return first, first
             stop = bisect_left(self, prefix + b"\xff", first + 1, stop)
         return first, stop
+
+    def find_all(self, pattern: re.Pattern[bytes], first: int, stop: int) -> list[bytes]:
+        return pattern.findall(self._bytes, self._starts[first], self._starts[stop])
+
+    def first_without_space(self, at: int, first: int, stop: int) -> int:
+        """Among texts that are alike before a place, those with a space there come first."""
+        texts, starts = self._bytes, self._starts
+        if texts[starts[first] + at] != _SPACE:
+            return first
+        if texts[starts[stop - 1] + at] == _SPACE:
+            return stop
+        return bisect_right(starts, _SPACE, first, stop, key=lambda start: texts[start + at])
 
     def has(self, group: int, prefix: bytes) -> bool:
         """Whether `span` would not be empty, in half its time."""

@@ -1,37 +1,66 @@
 """A key's value: one integer that orders the keys as their titles rank for a phrase.
 
-It is the bits of the title's weight, which sort as the weight does, with the key's kind in the last
-three. Kinds that are no phrase match have no weight, and so sort below all that are.
+It is the bits of the title's score, which sort as the score does. The last ten settle ties: one
+that a reader sets where the text ends a word, three for the key's kind, and six for a short title.
+Kinds that are no phrase match have no score, and so sort below all that are.
 """
 
+import struct
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
-from ...text.keys import ALIAS_WORD, ALTERNATE, LATER, MINOR, SIGNS, START
+from ...text.keys import ALIAS_WORD, ALTERNATE, LATER, LATER_DIVISOR, MINOR, SIGNS, START
 from .arrays import Array
+
+Value = TypeVar("Value", int, Array)
 
 # The kind of a tag's or a category's key.
 LABEL = b"t"
-# A kind's code is its place here, so the later one wins a tie.
+# A kind's code is its place here, so the later one wins a tie. The last three begin a title.
 KINDS = LABEL + MINOR + ALIAS_WORD + LATER + ALTERNATE + START + SIGNS
-KIND_BITS = 7
-MINOR_CODE, LATER_CODE = KINDS.index(MINOR), KINDS.index(LATER)
-# The score of a title that was struck out, and the value of its keys. No kind has its last bits.
+LATER_CODE = KINDS.index(LATER)
+# The score of a title that was struck out, and the value of its keys. No kind has its bits.
 STRUCK = -1
 
-_DIVISORS = np.array([np.inf] * LATER_CODE + [10] + [1] * (KIND_BITS - LATER_CODE))
+KIND_SHIFT = 6
+TIE_BITS, WHOLE_WORD, KIND_BITS, _SHORTNESS = 2**10 - 1, 2**9, 7 << KIND_SHIFT, 2**KIND_SHIFT - 1
+MINOR_BITS = KINDS.index(MINOR) << KIND_SHIFT
+# Titles are equally short within steps of so many characters.
+_LENGTH_STEP = 5
+
+# With a hair more, a later word loses to a start that has exactly a tenth of its score.
+_DIVISORS = np.array([np.inf] * LATER_CODE + [LATER_DIVISOR + 1e-9] + [1] * (7 - LATER_CODE))
 
 
-def values_of(scores: Array, codes: Array) -> Array:
-    weights = np.abs(scores) / _DIVISORS[codes]
-    return np.where(scores < 0, STRUCK, weights.view(np.int64) & ~KIND_BITS | codes)
+def ties_of(codes: Array, lengths: Array) -> Array:
+    """The last bits of keys with these kinds, whose titles have these lengths."""
+    shortness = _SHORTNESS - np.minimum(lengths // _LENGTH_STEP, _SHORTNESS)
+    ties: Array = codes.astype(np.uint16) << KIND_SHIFT | shortness
+    return ties
+
+
+def values_of(scores: Array, ties: Array) -> Array:
+    weights = np.abs(scores) / _DIVISORS[ties >> KIND_SHIFT]
+    return np.where(scores < 0, STRUCK, weights.view(np.int64) & ~TIE_BITS | ties)
+
+
+def without_length(values: Value) -> Value:
+    """Keys that begin a title all become equally short, and so tie in alphabetical order."""
+    return values | (values >> KIND_SHIFT + 2 & 1) * _SHORTNESS
+
+
+def greatest_weight(score: float) -> int:
+    """That a match with this score can have. Its weight is its value, up to the kind."""
+    return (int.from_bytes(struct.pack(">d", score), signed=True) | TIE_BITS) >> KIND_SHIFT
 
 
 @cache
 def allowed_codes(kinds: bytes) -> tuple[bool, ...]:
-    """For each code, whether it is one of these kinds."""
-    return (*(kind in kinds for kind in KINDS), False)
+    """For each `value & KIND_BITS`, whether it is one of these kinds."""
+    known = [kind in kinds for kind in KINDS] + [False]
+    return tuple(known[bits >> KIND_SHIFT] for bits in range(KIND_BITS + 1))
 
 
 def tag_text(tag: str) -> bytes:

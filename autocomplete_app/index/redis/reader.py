@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from ...conf import MAX_RESULTS
-from ...text.keys import CUT_BYTES, LATER, LATER_BYTES, START
-from ..records import Match, TitleFilter, record_of
+from ...text.keys import CUT_BYTES, LATER, LATER_BYTES, LATER_DIVISOR, START
+from ...text.language import Language
+from ..records import Match, TitleFilter, each_once, record_of
 from .entries import collection_prefix, pack_id
 from .partition import Partition
 
@@ -20,11 +21,8 @@ class RedisReader:
         """Top lists know no tags or categories, so a filter sifts the best 100."""
         among = self._among
         depth = max(limit, MAX_RESULTS) if among.category or among.tags else limit
-        found: dict[int, Match] = {}
-        for match in self._ranked(texts, kinds, depth):
-            if len(found) < depth:
-                found.setdefault(match.record.id, match)
-        kept = [match for match in found.values() if among.holds(match.record)]
+        found = each_once(self._ranked(texts, kinds, depth))[:depth]
+        kept = [match for match in found if among.holds(match.record)]
         self.is_limited |= len(kept) < limit and len(found) == depth
         return kept[:limit]
 
@@ -39,13 +37,17 @@ class RedisReader:
             arguments: list[object] = []
             for kind, text in map(asked.__getitem__, places):
                 cut = text.encode()[: CUT_BYTES.get(kind, LATER_BYTES)]
-                arguments += (home + kind + cut, 10 if kind == LATER else 1)
+                arguments += (home + kind + cut, LATER_DIVISOR if kind == LATER else 1)
             rows = partition.script("phrases", [self._since, depth, *arguments]) if places else ()
             for number, score, json in rows:
                 kind, text = asked[place := places[number - 1]]
-                match = _match(score, json, 10 if kind == LATER else 1, (text,))
-                ranked.append((-match.score / match.divisor, place, match))
+                match = _match(score, json, LATER_DIVISOR if kind == LATER else 1, (text,))
+                ranked.append((-match.weight, place, match))
         return [match for *_, match in sorted(ranked, key=lambda row: row[:2])]
+
+    def words_with_stem(self, language: Language, stem: str) -> Sequence[str]:
+        self.is_limited = True
+        return ()
 
     def by_id(self, ids: Sequence[int]) -> dict[int, Match]:
         found: dict[int, Match] = {}
@@ -58,4 +60,4 @@ class RedisReader:
 
 
 def _match(score: bytes, json: bytes, divisor: int = 1, texts: tuple[str, ...] = ()) -> Match:
-    return Match(divisor, float(score), record_of(json), texts)
+    return Match(float(score) / divisor, float(score), record_of(json), texts)

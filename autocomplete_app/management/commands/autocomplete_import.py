@@ -29,6 +29,7 @@ _OPTIONS = (
     "decimal",
     "collection",
     "private",
+    "language",
 )
 
 
@@ -57,6 +58,7 @@ class Command(BaseCommand):
         access = partial(parser.add_mutually_exclusive_group().add_argument, default=None)
         access("--private", action="store_true", help="create it private; refuse a public one")
         access("--public", action="store_true", help="create it public; alone, use the default one")
+        add("--language", default="", metavar="CODE", help="of the collection, such as de")
         add("--replace", action="store_true", help="remove the source's titles that the file lacks")
         add("--log-scale", action="store_true", help="store ln(1 + popularity), so picks matter")
         add("--format", default="", choices=FORMATS, help="where the file does not make it plain")

@@ -10,6 +10,7 @@ def test_a_synonym_is_added_changed_and_deleted(api):
         "id": added.json()["id"],
         "words": ["sofa", "couch"],
         "finds": [],
+        "language": "",
         "collection": "",
     }
     assert api("PUT", path, added.json()).json() == added.json()

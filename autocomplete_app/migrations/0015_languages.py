@@ -1,0 +1,49 @@
+from typing import Any
+
+from django.db import migrations, models
+
+import autocomplete_app.models.validators
+
+SHIPPED = ["doctor, dr", "saint, st", "mister, mr", "mount, mt", "versus, vs", "grey, gray"]
+
+
+def share_synonyms(apps: Any, schema_editor: Any) -> None:
+    """Those that a moderator has edited stay in the default collection alone."""
+    rows = apps.get_model("autocomplete_app", "Synonym").objects
+    unchanged = rows.using(schema_editor.connection.alias).filter(collection="", finds="")
+    unchanged.filter(words__in=SHIPPED).update(language="en")
+
+
+def add_language(model: str, help_text: str) -> migrations.RunSQL:
+    """On SQLite, Django would copy the table, and forget which ids were ever used."""
+    field = models.CharField(
+        blank=True,
+        db_default="",
+        default="",
+        help_text=help_text,
+        max_length=15,
+        validators=[autocomplete_app.models.validators.validate_language],
+        verbose_name="language",
+    )
+    return migrations.RunSQL(
+        f"ALTER TABLE autocomplete_app_{model} ADD COLUMN language varchar(15) NOT NULL DEFAULT ''",
+        f"ALTER TABLE autocomplete_app_{model} DROP COLUMN language",
+        state_operations=[migrations.AddField(model_name=model, name="language", field=field)],
+    )
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("autocomplete_app", "0014_local_index_and_waiting_selections"),
+    ]
+
+    operations = [
+        add_language(
+            "collection",
+            "A code such as de, for inflections and compound words. If empty, it is the site's.",
+        ),
+        add_language(
+            "synonym", "With a code such as en, it holds in every collection of that language."
+        ),
+        migrations.RunPython(share_synonyms, migrations.RunPython.noop),
+    ]
