@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol, TypeVar
 import orjson
 
 from ..text.data import strings_in_json
+from ..text.forms import Catalogue
 from ..text.keys import search_keys
-from ..text.language import Language
 
 # Raise this with any change to folding, keys, records, lists or packs. All is then rebuilt.
 FORMAT = 5
@@ -129,7 +129,7 @@ def each_once(rows: Iterable[Row]) -> list[Row]:
     return [*first.values()]
 
 
-class Reader(Protocol):
+class Reader(Catalogue, Protocol):
     """One request's reads of an index, among the titles of one filter."""
 
     # Whether titles that belong in a list may have been left out of it.
@@ -140,9 +140,6 @@ class Reader(Protocol):
 
         A text that ends in NUL is a whole title.
         """
-
-    def words_with_stem(self, language: Language, stem: str) -> Sequence[str]:
-        """Only the local index knows any."""
 
     def by_id(self, ids: Sequence[int]) -> dict[int, Match]:
         """Those of these titles that are live, whatever the filter."""

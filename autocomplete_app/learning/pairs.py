@@ -22,6 +22,7 @@ from ..search.hits import PINNED, TYPO
 from ..search.parsing import parser_of
 from ..snapshot import Snapshot
 from ..text.folding import fold
+from ..text.language import Language
 from ..worth import fade, split
 from . import privacy, votes
 
@@ -83,12 +84,20 @@ def teach(lessons: Iterable[Lesson], snapshot: Snapshot) -> Taught:
     return taught
 
 
+class _OneTitle(list[str]):
+    """The texts of a title's keys, as a `Catalogue`."""
+
+    def has(self, text: str) -> bool:
+        return True
+
+    def words_with_stem(self, language: Language, stem: str) -> list[str]:
+        return language.with_stem(stem, {text.partition(" ")[0] for text in self})
+
+
 def _matches(lesson: Lesson, snapshot: Snapshot) -> bool:
-    texts = lesson.title.texts()
-    words = {text.partition(" ")[0] for text in texts}
+    texts = _OneTitle(lesson.title.texts())
     parser = parser_of(snapshot.rules, lesson.title.collection)
-    query, _ = parser.read(lesson.typed, "words", lambda own, stem: own.with_stem(stem, words))
-    return query.finds(texts)
+    return parser.read(lesson.typed, "words", texts)[0].finds(texts)
 
 
 def _countable(

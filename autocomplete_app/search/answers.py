@@ -53,7 +53,7 @@ def search(
     if len(typed) > MAX_QUERY_LENGTH:
         raise ValueError(f"A query has at most {MAX_QUERY_LENGTH} characters.")
     parser = parser_of(snapshot.rules, among.collection)
-    query, is_blocked = parser.read(typed, match, reader.words_with_stem)
+    query, is_blocked = parser.read(typed, match, reader)
     key = query.keys[0]
     sifter = Sifter(parser.matcher, query, among, recheck)
     is_curated = key and match != "start" and not among.withheld

@@ -4,7 +4,7 @@ A cost is taken from the logarithm of the score, so one of 0.7 halves a title's 
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
 from ..index.local.reader import Candidates, LocalReader, Word
@@ -74,8 +74,12 @@ def _joins_size(words: Sequence[str], at: int) -> bool:
     return words[at] == "x" and 0 < at < len(words) - 1 and words[at + 1][0].isdigit()
 
 
-def having(reader: LocalReader, query: Query, choices: Choices) -> Candidates:
-    return reader.having({tuple(choices[at]) for at in needed_places(query)})
+def having(
+    reader: LocalReader, query: Query, choices: Choices, skipped: Collection[int] = ()
+) -> Candidates:
+    if len(choices) > 2:  # A word that was typed twice is looked for once.
+        choices = [*{tuple(choices[at]): choices[at] for at in needed_places(query)}.values()]
+    return reader.having(choices, skipped)
 
 
 def best_of(

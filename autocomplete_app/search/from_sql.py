@@ -52,6 +52,9 @@ class SqlReader:
                 break
         return [*matches.values()]
 
+    def has(self, text: str) -> bool:
+        return True
+
     def words_with_stem(self, language: Language, stem: str) -> Sequence[str]:
         return ()
 

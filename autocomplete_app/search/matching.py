@@ -6,7 +6,7 @@ from itertools import islice
 from ..conf import MAX_LIMIT
 from ..index.local.reader import LocalReader
 from ..index.records import Reader
-from ..text.keys import START
+from ..text.keys import ARTICLES, START
 from ..text.query import Query
 from . import fit
 from .hits import PHRASE, WORDS, Found, Hit, hits_of, ranked
@@ -19,11 +19,10 @@ MAX_PHRASES = 32
 def matching(reader: Reader, query: Query, limit: int) -> Found:
     _, match, (key, *other_spellings), kinds, _, words, forms, language = query
     local = reader if isinstance(reader, LocalReader) else None
-    if local:
-        texts = [*phrases_of(query, local.has)] if forms or len(words) > 1 else [key]
-    else:
-        texts = [*islice(phrases_of(query, bool), MAX_PHRASES)]
-        reader.is_limited |= len(texts) == MAX_PHRASES
+    texts = [key]
+    if forms or (len(words) > 1 and words[0] in ARTICLES):
+        texts = [*islice(phrases_of(query, reader.has), None if local else MAX_PHRASES)]
+        reader.is_limited |= not local and len(texts) == MAX_PHRASES
     hits = hits_of(PHRASE, 0, reader.best(texts, kinds, limit))
     if other_spellings and len(hits) < limit:
         for way, text in enumerate(other_spellings, 1):
@@ -39,7 +38,7 @@ def matching(reader: Reader, query: Query, limit: int) -> Found:
         or local.may_have_word_only_key(texts)
     ):
         choices = fit.choices_of(local, query)
-        if titles := local.without(fit.having(local, query, choices), [h.record.id for h in hits]):
+        if titles := fit.having(local, query, choices, {hit.record.id for hit in hits}):
             hits += fit.best_of(local, query, choices, titles, WORDS, limit - len(hits))
     return fit.without_last_resorts(hits), ()
 

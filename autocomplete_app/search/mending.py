@@ -16,7 +16,7 @@ from .closest import closest, tells
 from .hits import TYPO, Found, Hit, ranked
 from .matching import matching, named
 from .parsing import Parser
-from .phrases import phrases_of, spell, with_any_spaces
+from .phrases import phrases_of, spell, whole_title, with_any_spaces
 from .typos import mends_of, one_typo_away
 
 # The most words of one text that are mended, and the most texts one typo away that are looked up.
@@ -25,7 +25,8 @@ ONE_MEND = spelling.TYPO + spelling.UNTYPED_PART
 # A word with so many keys is spelt as meant. Beside a rarer one's own titles, a mend's are shown
 # if it stands so many times as high.
 MANY_KEYS, LIKELIER = 5, 10
-# A longer text that is one typo from a phrase is taken for it, however common its words are.
+# A longer text that is one typo from a phrase is taken for it, however common its words are. So is
+# any that is one typo from a whole title.
 MAX_UNSURE_WORDS = 2
 _INITIALS = re.compile("[a-z]{3,4}")
 
@@ -39,7 +40,7 @@ def second_tries(
     """
 
     def parse(text: str) -> Query | None:
-        other, is_blocked = parser.read(text, typed.match, reader.words_with_stem)
+        other, is_blocked = parser.read(text, typed.match, reader)
         return None if is_blocked or not other.words else other
 
     query, lacking = typed, _lacking(reader, typed)
@@ -86,20 +87,14 @@ def with_likelier(reader: LocalReader, query: Query, hits: list[Hit], limit: int
     the rare one, as "pinc" does Pinch.
     """
     mends, is_begun = [], hits[0].cost > 0
-    for place, word in enumerate(map(str.rstrip, query.words[:MAX_WORDS])):
-        if is_begun:
-            text = word if place + 1 < len(query.words) and not reader.has(f"{word} ") else ""
-        else:
-            text = f"{word} " if reader.may_be_near_common_word(word) else ""
-        if text and 0 < (count := reader.count(text)) < MANY_KEYS:
-            standing = _standing(reader, text)
-            for mend in _mends(reader, query, [place], 1, False):
-                other = f"{mend.text.rstrip()} "
-                keys = reader.count(other)
-                if keys > count and (
-                    keys >= LIKELIER * count or _standing(reader, other) >= LIKELIER * standing
-                ):
-                    mends.append(mend._replace(text=other))
+    for place, typed in enumerate(query.words[: -1 if is_begun else None][:MAX_WORDS]):
+        word = typed.rstrip()
+        if len(word) < (spelling.ONE_TYPO_FROM if is_begun else spelling.DOUBTED_FROM):
+            continue
+        text = word if is_begun else f"{word} "
+        if reader.has(f"{word} ") != is_begun and (others := reader.common_words_near(word)):
+            likelier = (o for o in sorted(others) if _is_far_likelier(reader, f"{o} ", text))
+            mends += [Form(f"{o} ", place, place + 1, "mended", spelling.TYPO) for o in likelier]
     if not mends:
         return hits
     found = _mended(reader, query, (), mends, 2 * limit)[0]
@@ -111,9 +106,15 @@ def _is_common(reader: LocalReader, word: str) -> bool:
     return reader.count(f"{word} ") >= MANY_KEYS
 
 
-def _standing(reader: LocalReader, text: str) -> float:
-    """How many keys begin with a text, and the best score of their titles."""
-    return reader.count(text) + sum(match.score for match in reader.best([text], PHRASE_KINDS, 1))
+def _is_far_likelier(reader: LocalReader, mend: str, text: str) -> bool:
+    """By the number of their keys or, if the mend has more, by those and the best score."""
+    keys, own = reader.count(mend), reader.count(text)
+    if not 0 < own < min(keys, MANY_KEYS):
+        return False
+    if keys >= LIKELIER * own:
+        return True
+    scores = [sum(m.score for m in reader.best([one], PHRASE_KINDS, 1)) for one in (mend, text)]
+    return keys + scores[0] >= LIKELIER * (own + scores[1])
 
 
 def _spelt_out_initials(reader: LocalReader, query: Query, lacking: Sequence[int]) -> list[Form]:
@@ -228,7 +229,11 @@ def _near_phrases(reader: LocalReader, query: Query) -> list[str]:
     if near and 1 < len(query.words) <= MAX_UNSURE_WORDS:
         words = map(str.rstrip, query.words)
         common = [w for w in words if spelling.typos_allowed(w) and _is_common(reader, w)]
-        near = [text for text in near if all(word in text for word in common)]
+        near = [
+            text
+            for text in near
+            if all(word in text for word in common) or reader.has(whole_title(text))
+        ]
     return [*near, " ".join(rest)] if first in ARTICLES and any(map(tells, rest)) else near
 
 

@@ -2,8 +2,8 @@
 
 from ..memo import Memo
 from ..snapshot import Rules
-from ..text.forms import equal_forms
-from ..text.language import Vocabulary, language_of
+from ..text.forms import Catalogue, equal_forms
+from ..text.language import language_of
 from ..text.query import Query
 
 
@@ -14,7 +14,7 @@ class Parser:
         self._language = language_of(rules.language_of(collection))
         self._synonyms = rules.synonyms_of(collection)
 
-    def read(self, typed: str, match: str, vocabulary: Vocabulary) -> tuple[Query, bool]:
+    def read(self, typed: str, match: str, catalogue: Catalogue) -> tuple[Query, bool]:
         """The query, and whether its text is blocked.
 
         Such a text is looked up as it stands: no form, mend or pair may lead round a rule.
@@ -24,8 +24,9 @@ class Parser:
             return query._replace(forms=()), True
         if not query.words:
             return query, False
-        forms = equal_forms(query.words, language, self._synonyms, vocabulary)
-        return tuple.__new__(Query, (*query[:-2], [*query.forms, *forms], language)), False
+        forms = equal_forms(query.words, language, self._synonyms, catalogue)
+        forms += query.forms
+        return tuple.__new__(Query, (*query[:-2], forms, language)), False
 
     def hides(self, text: str) -> bool:
         return bool(self.matcher and self.matcher.rule_for(text) is not None)

@@ -1,9 +1,9 @@
 """Equal forms: other texts that count as the typed words themselves."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from .keys import ARTICLES
+from .keys import ARTICLES, LATER_BYTES
 from .language import Language, Vocabulary
 from .numbers import DIGIT_EDGE, NUMBER_WORDS, NUMERALS, ROMAN, other_spellings
 from .synonyms import Synonyms
@@ -12,6 +12,8 @@ from .synonyms import Synonyms
 MAX_WORDS, MAX_LETTERS = 12, 40
 # Shorter parts of a split or joined word would too often be the start of something else.
 PART_LETTERS = 3
+# No key is cut within so many characters.
+_UNCUT = LATER_BYTES // 4
 
 _SMALL_WORDS = """
     about and at by for from in into of on or to with my our your is are that how what where
@@ -33,11 +35,20 @@ class Form(NamedTuple):
     cost: int = 0
 
 
+class Catalogue(Protocol):
+    """The words of the titles that are searched."""
+
+    def has(self, text: str) -> bool:
+        """False only if no word, and those after it, begin with a text."""
+
+    def words_with_stem(self, language: Language, stem: str) -> Sequence[str]: ...
+
+
 def equal_forms(
-    words: Sequence[str], language: Language, synonyms: Sequence[Synonyms], vocabulary: Vocabulary
+    words: Sequence[str], language: Language, synonyms: Sequence[Synonyms], catalogue: Catalogue
 ) -> list[Form]:
-    """The last word has a closing space if it was ended. Inflections come from the vocabulary."""
-    forms = []
+    """Those that the catalogue may have. The last word has a closing space if it was ended."""
+    forms, has, vocabulary = [], catalogue.has, catalogue.words_with_stem
     count, last = min(len(words), MAX_WORDS), len(words) - 1
     for first in range(count):
         word = words[first]
@@ -51,9 +62,11 @@ def equal_forms(
                 if other not in FILLER_WORDS:
                     texts.append(f"{other} ")
         for text in texts:
-            forms.append(tuple.__new__(Form, (text, first, first + 1, "form", 0)))
-        if first + 1 < count and (joined := _joined(word, words[first + 1], first + 1 == last)):
-            forms.append(tuple.__new__(Form, (joined, first, first + 2, "form", 0)))
+            if has(text[:_UNCUT]):
+                forms.append(Form(text, first, first + 1))
+        joined = first + 1 < count and _joined(word, words[first + 1], first + 1 == last)
+        if joined and has(joined[:_UNCUT]):
+            forms.append(Form(joined, first, first + 2))
         if bare in NUMERALS:
             forms += _numerals(words, first, count)
         for table in synonyms:

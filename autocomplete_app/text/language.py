@@ -19,6 +19,7 @@ _IRREGULAR_PLURALS = """
 _IRREGULAR = dict(pair.split() for pair in _IRREGULAR_PLURALS.split(","))
 _IRREGULAR |= {plural: singular for singular, plural in _IRREGULAR.items()}
 _VOWELS = frozenset("aeiouy")
+_ES_ENDINGS = frozenset(["hes", "ies", "oes", "ses", "xes", "zes"])
 
 # Gives those of some folded words that have a stem.
 Vocabulary = Callable[["Language", str], Iterable[str]]
@@ -30,15 +31,11 @@ class Language(threading.local):
     def __init__(self, code: str) -> None:
         self.code, self.makes_compounds = code, code in _COMPOUNDING
         try:
-            self._stem: Callable[[str], str] | None = Stemmer(code, 0).stemWord
+            self._stem: Callable[[str], str] = Stemmer(code, 0).stemWord
         except KeyError:
-            self._stem = None
+            self._stem = str
 
     def stem(self, word: str) -> str:
-        if not self._stem:
-            return word
-        if self.code == "en":
-            return word.removesuffix("s") if _VOWELS.isdisjoint(word) else self._stem(word)  # DVDs
         # Folding has changed some endings, so that the first round takes only a part of them.
         return self._stem(self._stem(word))
 
@@ -46,34 +43,37 @@ class Language(threading.local):
         return [word for word in words if self.stem(word) == stem]
 
     def inflections(self, word: str, vocabulary: Vocabulary, *, unfinished: bool) -> list[str]:
-        """In English, only the singular or the plural: more would take Running for Run.
-
-        An unfinished word needs none that begins with it.
-        """
-        is_english = self.code == "en"
-        if is_english and word in _IRREGULAR:
-            return [_IRREGULAR[word]]
-        if not self._stem or (is_english and unfinished and word[-1] not in "sy"):
-            return []
+        """An unfinished word needs none that begins with it."""
+        if self.code == "en":
+            is_needless = unfinished and word[-1] not in "sy" and word not in _IRREGULAR
+            return [] if is_needless else self._other_numbers(word)
         stem = self.stem(word)
-        if len(stem) < _MIN_STEM or (unfinished and stem == word):
+        if self._stem is str or len(stem) < _MIN_STEM or (unfinished and stem == word):
             return []
-        return [
-            other
-            for other in vocabulary(self, stem)
-            if other != word and (not is_english or _differ_in_number(word, other))
-        ]
+        return [other for other in vocabulary(self, stem) if other != word]
+
+    def _other_numbers(self, word: str) -> list[str]:
+        """English has only its singular or plural here: more would take Running for Run.
+
+        The stemmer says which of the few candidates is that.
+        """
+        if len(word) < _MIN_STEM or not "a" <= word[-1] <= "z":
+            return []
+        if word in _IRREGULAR:
+            return [_IRREGULAR[word]]
+        if word[-1] == "s" and word[-2:] != "ss":
+            others = [word[:-1], *[word[:-2], f"{word[:-3]}y"] * (word[-3:] in _ES_ENDINGS)]
+        else:
+            others = [f"{word}s", *[f"{word}es", f"{word[:-1]}ies"] * (word[-1] in "hosxyz")]
+        if _VOWELS.isdisjoint(word):  # It leaves DVDs as they are.
+            return others[:1]
+        stem = self._stem(word)
+        return [other for other in others if len(other) >= _MIN_STEM and self._stem(other) == stem]
 
 
 def beginning_of(stem: str) -> str:
     """What the words with a stem begin with. Its last letter may be the stemmer's own."""
-    return stem[:-1] if len(stem) > _MIN_STEM or stem[-1] == "i" else stem
-
-
-def _differ_in_number(one: str, other: str) -> bool:
-    singular, plural = sorted((one, other), key=len)
-    extra = len(plural) - len(singular)
-    return plural == f"{singular}s" or (extra == 2 and plural.endswith("es"))
+    return stem[:-1] if len(stem) > _MIN_STEM else stem
 
 
 def base_code(code: str) -> str:

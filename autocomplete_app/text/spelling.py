@@ -72,6 +72,15 @@ def without_a_letter(word: str) -> list[str]:
     return [word[:at] + word[at + 1 :] for at in range(len(word) + 1)]
 
 
+def differ_by_typo(word: str, other: str) -> bool:
+    """For two words that share a text of `without_a_letter`."""
+    if len(word) != len(other):
+        return True
+    wrong = [at for at in range(len(word)) if word[at] != other[at]]
+    is_swap = len(wrong) == 2 and wrong[0] + 1 == wrong[1] and sorted(word) == sorted(other)
+    return is_swap or len(wrong) == 1
+
+
 def mends_by_ending(word: str, words: Iterable[str]) -> Iterator[tuple[str, int]]:
     """Those that differ from a word in the first letter, or end with it, each with its cost."""
     ending, has_typo = word[1:], typos_allowed(word) > 0

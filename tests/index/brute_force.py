@@ -51,7 +51,8 @@ def _phrase_ranks(titles, typed, kinds):
         for kind, text in keys(title):
             is_typed = kind in kinds and text.startswith(typed)
             if is_typed or (kind, text) == (START, bare):
-                is_whole = is_typed and LATER in kinds and text.startswith(f"{typed.rstrip()} ")
+                is_whole = is_typed and LATER in kinds and len(typed.encode()) > 2
+                is_whole = is_whole and text.startswith(f"{typed.rstrip()} ")
                 length = len(title.title) // 5 if is_whole or kind == LATER else 0
                 weight = title.score / (10.000001 if kind == LATER else 1)
                 found.append((-weight, not is_whole, kind, not is_typed, length, text.encode()))

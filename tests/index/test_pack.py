@@ -73,7 +73,7 @@ def compare(index, titles):
 
             query = Query.parse(" ".join(words))
             choices, best = fit.choices_of(reader, query), sorted(weights, key=weights.get)[::-1]
-            found = reader.without(fit.having(reader, query, choices), [t.pk for t in best[:2]])
+            found = fit.having(reader, query, choices, [title.pk for title in best[:2]])
             got = fit.best_of(reader, query, choices, found, 0, 5)
             got = [weights[titles[hit.record.id]] for hit in got]
             assert got == [weights[title] for title in best[2:7]], (among, words)

@@ -58,8 +58,10 @@ def test_a_short_finished_word_begins_another_only_as_a_last_resort():
 
 
 def test_a_word_that_many_titles_have_is_not_mended():
-    add(*(f"Phone Case {n}" for n in range(6)), "Slate Camera", "Slate Cast")
+    add(*(f"Phone Case {n}" for n in range(6)), "Slate Camera", "Slate Cast Iron")
     assert {step for _, step in steps("slate case")} == {"partial"}
+    Title.objects.create(title="Slate Cast")
+    assert steps("slate case")[0] == ("Slate Cast", "typo")
 
 
 def test_the_other_words_show_what_was_meant():

@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
 from ...text.folding import KEY_BYTES
 from ...text.keys import LATER, LATER_BYTES, PHRASE_KINDS, START, later_pieces
 from ...text.language import Language
-from ...text.spelling import DOUBTED_FROM, without_a_letter
+from ...text.spelling import differ_by_typo, without_a_letter
 from ..records import Match, Record, TitleFilter, each_once, record_of
 from .hurry import KEYS, Spend
 from .index import TOP_BYTES, TOP_KEYS, LocalIndex, TopList
@@ -19,6 +19,8 @@ from .words import Titles, Weighed, WordSpans, best_of, having
 
 # Filtering a larger record takes milliseconds.
 _HEAVY_BYTES = 16_000
+# A shorter text is seldom meant as a whole word.
+_WORD_BYTES = 3
 # A pack, a group in it, the places of some keys, the kinds that count, and whether a word ends.
 _KeySpan = tuple[Pack, int, Span, bytes, bool]
 # Some titles of each pack that has any, by the pack's place among the group's.
@@ -89,7 +91,7 @@ class LocalReader:
                 if first == stop:
                     continue
                 places = pack.first_keys
-                if kinds != PHRASE_KINDS:
+                if kinds != PHRASE_KINDS or len(cut) < _WORD_BYTES:
                     middle = first
                 elif cut[-1:] == b" ":
                     middle = stop
@@ -166,7 +168,9 @@ class LocalReader:
             if len(self._spans) % 32 == 31:
                 self.spend(0)
             prefix = text.encode()[:LATER_BYTES]
-            self._spans[text] = spans = [pack.span(group, prefix) for pack, group in self._packs]
+            self._spans[text] = spans = []
+            for pack, group in self._packs:
+                spans.append(pack.span(group, prefix))
         return spans
 
     def count(self, text: str) -> int:
@@ -187,30 +191,28 @@ class LocalReader:
                 return True
         return False
 
-    def having(self, words: Iterable[Iterable[str]]) -> Candidates:
-        """The titles in which, for each word, one of its texts begins a key."""
+    def having(
+        self, words: Collection[Collection[str]], skipped: Collection[int] = ()
+    ) -> Candidates:
+        """The titles in which, for each word, one of its texts begins a key, but for some ids."""
         found = {}
-        spans = [[*map(self._word_spans, outermost(texts))] for texts in words]
         for number, (pack, group) in enumerate(self._packs):
-            own = [[s for each in word if (s := each[number])[0] < s[1]] for word in spans]
-            if all(own):
+            own = []
+            for texts in words:
+                spans, size = [], 0
+                for text in texts if len(texts) == 1 else outermost(texts):
+                    low, high = span = self._word_spans(text)[number]
+                    if low < high:
+                        spans.append(span)
+                        size += high - low
+                if not size or (size == 1 and pack.ids[pack.owners[spans[0][0]]] in skipped):
+                    break
+                own.append((size, spans))
+            else:
                 subset = self._subset(pack, group) if self._is_filtered else None
-                if len(titles := having(pack, own, subset, self.spend)):
+                if len(titles := having(pack, own, subset, skipped, self.spend)):
                     found[number] = titles
         return found
-
-    def without(self, titles: Candidates, ids: Iterable[int]) -> Candidates:
-        left = {}
-        for number, some in titles.items():
-            unwanted = {*map(self._packs[number][0].find, ids)} - {None}
-            if isinstance(some, list):
-                some = [title for title in some if title not in unwanted]
-            else:
-                for title in unwanted:
-                    some = some[some != title]
-            if len(some):
-                left[number] = some
-        return left
 
     def best_of(self, titles: Candidates, words: Sequence[Word], limit: int) -> list[Match]:
         """By their weights, as `words.best_of` has them, and then by id."""
@@ -247,17 +249,14 @@ class LocalReader:
             self.spend(0)
             yield from speller.mends(word, typos, unfinished=unfinished)
 
-    def may_be_near_common_word(self, word: str) -> bool:
-        """Whether another word that is common may be a typo away. It takes a microsecond."""
-        if len(word) < DOUBTED_FROM:
-            return False
-        texts = without_a_letter(word)
+    def common_words_near(self, word: str) -> set[str]:
+        """Those one typo away. It takes far less time than `words_near`."""
+        found, texts = set[str](), without_a_letter(word)
         for pack, group in self._packs:
-            near = pack.vocabulary.common_near(group, self.spend)
-            for words in filter(None, map(near.get, texts)):
-                if len(words) > 1 or words[0] != word:
-                    return True
-        return False
+            found.update(
+                *filter(None, map(pack.vocabulary.common_near(group, self.spend).get, texts))
+            )
+        return {other for other in found if differ_by_typo(word, other)}
 
     def words_ending_in(self, ending: str, limit: int) -> list[str]:
         """At least the shortest `limit` of them."""

@@ -30,7 +30,7 @@ def pack_vocabulary(groups: Sequence[Counter[str]]) -> Arrays:
     for counts in groups:
         spelt = [*filter(spelling.is_spelt, counts)]
         numbers = [word for word in counts if len(word) >= long_number and word.isdigit()]
-        long = [word for word in spelt if len(word) >= spelling.DOUBTED_FROM]
+        long = [word for word in spelt if len(word) >= spelling.ONE_TYPO_FROM]
         lists["word"].append(spelt)
         lists["ending"].append([word[::-1] for word in (*spelt, *numbers)])
         lists["latin"].append([f"{spelling.in_latin(w)} {w}" for w in spelt if not w.isascii()])

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -45,30 +45,39 @@ class Weighed(NamedTuple):
     texts: tuple[str, ...]
 
 
-def having(pack: Pack, words: list[list[Span]], subset: Subset | None, spend: Spend) -> Titles:
-    """The titles with a key in some span of each word. The rarest word's are tested."""
-    rarest, *others = sorted(words, key=_size)
-    if _size(rarest) <= FEW:
-        some = {title for low, high in rarest for title in pack.owners[low:high]}
-        for spans in others:
-            some = {title for title in some if _has(pack, title, spans)}
-        scores = pack.scores
-        return sorted([t for t in some if scores[t] != STRUCK and (not subset or subset.has[t])])
-    spend(_size(rarest))
+def having(
+    pack: Pack,
+    words: list[tuple[int, list[Span]]],
+    subset: Subset | None,
+    skipped: Collection[int],
+    spend: Spend,
+) -> Titles:
+    """The titles with a key in some span of each word, which comes after its number of keys."""
+    (size, rarest), *others = sorted(words)
+    if size <= FEW:
+        found = set()
+        ids, scores = pack.ids, pack.scores
+        for low, high in rarest:
+            for title in pack.owners[low:high]:
+                if ids[title] not in skipped and scores[title] != STRUCK:
+                    for _, spans in others:
+                        if not _has(pack, title, spans):
+                            break
+                    else:
+                        found.add(title)
+        return sorted(filter(subset.has.__getitem__, found) if subset else found)
+    spend(size)
     titles = np.concatenate([pack.arrays["owners"][low:high] for low, high in rarest])
     titles = titles.compress(subset.mask.take(titles)) if subset else titles
-    for spans in others:
-        titles = _with_word(pack, titles, spans, spend) if len(titles) else titles
+    for size, spans in others:
+        titles = _with_word(pack, titles, size, spans, spend) if len(titles) else titles
     if pack.struck_count:
         titles = titles.compress(pack.arrays["scores"].take(titles) != STRUCK)
+    if len(titles) <= FEW:
+        return sorted({title for title in titles.tolist() if pack.ids[title] not in skipped})
+    for title in {*map(pack.find, skipped)} - {None}:
+        titles = titles.compress(titles != title)
     return distinct(titles)
-
-
-def _size(spans: Iterable[Span]) -> int:
-    size = 0
-    for low, high in spans:
-        size += high - low
-    return size
 
 
 def _has(pack: Pack, title: int, spans: Iterable[Span]) -> bool:
@@ -80,9 +89,9 @@ def _has(pack: Pack, title: int, spans: Iterable[Span]) -> bool:
     return False
 
 
-def _with_word(pack: Pack, titles: Array, spans: Sequence[Span], spend: Spend) -> Array:
+def _with_word(pack: Pack, titles: Array, size: int, spans: Sequence[Span], spend: Spend) -> Array:
     """By the titles' own keys, or by the word's, which need a large table."""
-    by_titles, by_word = len(titles) * KEYS_PER_TITLE, _size(spans) + len(pack) // 64
+    by_titles, by_word = len(titles) * KEYS_PER_TITLE, size + len(pack) // 64
     spend(min(by_titles, by_word))
     if by_titles < by_word:
         places, rows = pack.places_of(titles)

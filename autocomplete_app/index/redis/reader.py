@@ -45,6 +45,9 @@ class RedisReader:
                 ranked.append((-match.weight, place, match))
         return [match for *_, match in sorted(ranked, key=lambda row: row[:2])]
 
+    def has(self, text: str) -> bool:
+        return True
+
     def words_with_stem(self, language: Language, stem: str) -> Sequence[str]:
         self.is_limited = True
         return ()
