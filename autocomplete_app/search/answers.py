@@ -12,9 +12,10 @@ from ..text.query import Query
 from .hits import LEARNED, PARTIAL, PINNED, TYPO, Hit
 from .learned import MAX_READ, with_learned
 from .matching import matching
-from .mending import second_tries, with_likelier
+from .mending import second_tries
 from .pairs import LearnedPairs
 from .parsing import parser_of
+from .rare_words import with_likelier
 from .sifting import Recheck, Sifter
 
 # A title that was typed in full leads, unless another has so many times its score.

@@ -29,19 +29,21 @@ def with_learned(
     """
     listed = {hit.record.id: hit for hit in hits if hit.step != PARTIAL}
     wanted = {pair.title_id for pair in (*leading, *completing)}
-    read = reader.by_id(sorted(wanted - listed.keys()))
+    read = reader.by_id(unlisted) if (unlisted := sorted(wanted - listed.keys())) else {}
     approved = {pair.title_id for pair in (*leading, *completing) if pair.approved_text}
 
     def rows(pairs: Sequence[LearnedPair]) -> list[Hit]:
         found = []
         for title_id in dict.fromkeys(pair.title_id for pair in pairs):
             if title_id in listed:
-                found.append(listed[title_id]._replace(step=LEARNED))
+                found.append(Hit(LEARNED, *listed[title_id][1:]))
             elif title_id in read:
                 # With a text, the sifter keeps it only if it has that text or every word.
                 texts = () if title_id in approved else query.keys[:1]
-                found.append(Hit(LEARNED, 0, *read[title_id]._replace(texts=texts)))
-        return sifter.sift(found, MAX_LIMIT)
+                found += sifter.sift([Hit(LEARNED, 0, *read[title_id][:3], texts)], 1)
+            if len(found) == MAX_LIMIT:
+                break
+        return found
 
     first, later = rows(leading), rows(completing)
     if not (first or later):

@@ -28,7 +28,8 @@ def matching(reader: Reader, query: Query, limit: int) -> Found:
         for way, text in enumerate(other_spellings, 1):
             hits = ranked(hits + hits_of(PHRASE, way, reader.best([text], kinds, limit)), limit)
     if len(hits) == limit:
-        return hits, named(reader, [key], PHRASE, limit) if key and match != "start" else ()
+        may_be_title = key and match != "start" and reader.has(whole_title(key))
+        return hits, named(reader, [key], PHRASE, limit) if may_be_title else ()
     if not (local and words):
         return hits, ()
     # One word has no other order, but may stand in an alias or the detail, or end a compound.

@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..index.local.reader import LocalReader
-from ..index.records import each_once
 from ..text import spelling
-from ..text.forms import MAX_LETTERS, MAX_WORDS, Form
+from ..text.forms import MAX_LETTERS, Form
 from ..text.keys import ARTICLES, PHRASE_KINDS
 from ..text.numbers import DIGIT_EDGE
 from ..text.query import Query
@@ -22,9 +21,8 @@ from .typos import mends_of, one_typo_away
 # The most words of one text that are mended, and the most texts one typo away that are looked up.
 MAX_MENDED, MAX_PHRASES = 6, 100
 ONE_MEND = spelling.TYPO + spelling.UNTYPED_PART
-# A word with so many keys is spelt as meant. Beside a rarer one's own titles, a mend's are shown
-# if it stands so many times as high.
-MANY_KEYS, LIKELIER = 5, 10
+# A word with so many keys is spelt as meant.
+MANY_KEYS = 5
 # A longer text that is one typo from a phrase is taken for it, however common its words are. So is
 # any that is one typo from a whole title.
 MAX_UNSURE_WORDS = 2
@@ -50,11 +48,13 @@ def second_tries(
 
     # Another word can bear a mend out.
     has_context = sum(spelling.is_spelt(word.rstrip()) for word in query.words) > 1
-    mends = _mends(reader, query, lacking, 2, has_context)
-    by_word, in_full = _mended(reader, query, lacking, mends, limit)
-    is_long = all(spelling.typos_allowed(query.words[place].rstrip()) for place in lacking)
-    if by_word and by_word[0].cost <= ONE_MEND and is_long:
-        yield by_word, in_full
+    # A word of three letters is a typo away from so many that a near phrase must rank beside them.
+    allowed = [spelling.typos_allowed(query.words[place].rstrip()) for place in lacking]
+    for typos in (1, 2) if has_context and 2 in allowed else (2,):
+        mends = _mends(reader, query, lacking, typos, has_context)
+        by_word, in_full = mended(reader, query, lacking, mends, limit)
+        if by_word and by_word[0].cost <= ONE_MEND and all(allowed):
+            yield by_word, in_full
     if min(len(typed.typed), len(typed.key)) >= spelling.ONE_TYPO_FROM:
         near = _near_phrases(reader, typed)
         hits = _phrases(reader, near, spelling.TYPO, limit)
@@ -72,49 +72,16 @@ def second_tries(
         known = [place for place in range(len(query.words)) if place not in lacking]
         rare = [at for at in known if not _is_common(reader, query.words[at].rstrip())]
         if more := _mends(reader, query, rare, 1, has_context):
-            yield _mended(reader, query, lacking, [*mends, *more], limit)
+            yield mended(reader, query, lacking, [*mends, *more], limit)
     if initials := _spelt_out_initials(reader, query, lacking):
-        yield _mended(reader, query, lacking, initials, limit)
+        yield mended(reader, query, lacking, initials, limit)
     if partial:
         near_mends = [mend for mend in mends if _is_plain(query.words[mend.first].rstrip(), mend)]
         yield closest(reader, query, near_mends + initials, limit), ()
 
 
-def with_likelier(reader: LocalReader, query: Query, hits: list[Hit], limit: int) -> list[Hit]:
-    """A short list, with the titles of a far likelier word beside those of a rare one.
-
-    So a typo that one title has too hides no others. Those lead where a finished word only begins
-    the rare one, as "pinc" does Pinch.
-    """
-    mends, is_begun = [], hits[0].cost > 0
-    for place, typed in enumerate(query.words[: -1 if is_begun else None][:MAX_WORDS]):
-        word = typed.rstrip()
-        if len(word) < (spelling.ONE_TYPO_FROM if is_begun else spelling.DOUBTED_FROM):
-            continue
-        text = word if is_begun else f"{word} "
-        if reader.has(f"{word} ") != is_begun and (others := reader.common_words_near(word)):
-            likelier = (o for o in sorted(others) if _is_far_likelier(reader, f"{o} ", text))
-            mends += [Form(f"{o} ", place, place + 1, "mended", spelling.TYPO) for o in likelier]
-    if not mends:
-        return hits
-    found = _mended(reader, query, (), mends, 2 * limit)[0]
-    more = [hit for hit in found if hit.cost >= spelling.TYPO]
-    return each_once(more + hits if is_begun else hits + more)
-
-
 def _is_common(reader: LocalReader, word: str) -> bool:
     return reader.count(f"{word} ") >= MANY_KEYS
-
-
-def _is_far_likelier(reader: LocalReader, mend: str, text: str) -> bool:
-    """By the number of their keys or, if the mend has more, by those and the best score."""
-    keys, own = reader.count(mend), reader.count(text)
-    if not 0 < own < min(keys, MANY_KEYS):
-        return False
-    if keys >= LIKELIER * own:
-        return True
-    scores = [sum(m.score for m in reader.best([one], PHRASE_KINDS, 1)) for one in (mend, text)]
-    return keys + scores[0] >= LIKELIER * (own + scores[1])
 
 
 def _spelt_out_initials(reader: LocalReader, query: Query, lacking: Sequence[int]) -> list[Form]:
@@ -166,7 +133,7 @@ def _mends(
     return mends
 
 
-def _mended(
+def mended(
     reader: LocalReader, query: Query, lacking: Sequence[int], mends: Sequence[Form], limit: int
 ) -> Found:
     """Matches in which mends stand for words: the cheapest first, and of those the phrases."""
@@ -177,24 +144,23 @@ def _mended(
     choices = fit.choices_of(reader, query, mends)
     if not (titles := fit.having(reader, query, choices)):
         return [], ()
-    _prefer_common(reader, choices, mends)
+    for place in {mend.first for mend in mends}:
+        choices[place] = _common_first(reader, reader.narrowed(titles, choices[place]))
     hits = fit.without_last_resorts(fit.best_of(reader, query, choices, titles, TYPO, limit))
     if len(hits) < 2:
         return hits, ()
     cheapest = [[*map(str.rstrip, hit.texts)] for hit in hits if hit.cost == hits[0].cost]
     costs = {(m.first, m.cost) for m in mends if m.text.rstrip() == cheapest[0][m.first]}
-    used = [mend for mend in mends if (mend.first, mend.cost) in costs]
+    used = [m for m in mends if (m.first, m.cost) in costs and m.text in choices[m.first]]
     hits += _phrases(reader, [*phrases_of(query, reader.has, used)], hits[0].cost, limit)
     return ranked(hits, limit), named(reader, map(" ".join, cheapest), TYPO, limit)
 
 
-def _prefer_common(reader: LocalReader, choices: fit.Choices, mends: Sequence[Form]) -> None:
+def _common_first(reader: LocalReader, texts: dict[str, float]) -> dict[str, float]:
     """Of two mends that the other words bear out, the one that more titles have is likelier."""
-    counts = [reader.count(mend.text) + 1 for mend in mends]
-    most = math.log(max(counts))
-    for mend, count in zip(mends, counts, strict=True):
-        if choices[mend.first][mend.text]:
-            choices[mend.first][mend.text] += (most - math.log(count)) * fit.RARE_MEND
+    counts = {text: reader.count(text) + 1 for text, cost in texts.items() if cost >= fit.MEND}
+    most = max(counts.values(), default=1)
+    return texts | {t: texts[t] + fit.RARE_MEND * math.log(most / n) for t, n in counts.items()}
 
 
 def _mended_word(reader: LocalReader, query: Query, mends: Sequence[Form], limit: int) -> Found:
@@ -229,11 +195,13 @@ def _near_phrases(reader: LocalReader, query: Query) -> list[str]:
     if near and 1 < len(query.words) <= MAX_UNSURE_WORDS:
         words = map(str.rstrip, query.words)
         common = [w for w in words if spelling.typos_allowed(w) and _is_common(reader, w)]
-        near = [
-            text
-            for text in near
-            if all(word in text for word in common) or reader.has(whole_title(text))
-        ]
+        unsure = [text for text in near if not all(word in text for word in common)]
+        # A typo in the last place has left a text one letter short.
+        ended = (
+            text + last for text in unsure for last in ["", *reader.letters_after(text, "a", 26)]
+        )
+        near = [text for text in near if text not in unsure]
+        near += [text for text in ended if reader.has(whole_title(text))]
     return [*near, " ".join(rest)] if first in ARTICLES and any(map(tells, rest)) else near
 
 

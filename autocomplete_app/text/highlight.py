@@ -14,8 +14,11 @@ from .query import Query
 Span = tuple[int, int]
 
 _GAP = re.compile("[ '-]")
+# Each call says `concurrent=False`, or it would hand the interpreter to another thread.
 _CLUSTER = regex.compile(r"\X")
 _JOINING = regex.compile(r"[^\p{GCB=Other}\p{GCB=LV}\p{GCB=LVT}]")
+# In Latin, Greek and Cyrillic without separate marks, no character folds to nothing or joins another.
+_is_plain = re.compile("[^\xad\u02b0-\u036f\u0483-\u0489\u0500-\U0010ffff]*").fullmatch
 # No earlier character belongs to the one before it.
 _FIRST_MARK = "\u0300"
 # These are the second halves of ä and å.
@@ -30,7 +33,7 @@ def highlight(title: str, query: Query, texts: Sequence[str] = ()) -> list[Span]
     key, head = query.keys[0], query.head
     if not key:
         return []
-    # The two common cases, made quick: the text begins the title, or a word of a plain one.
+    # The two common cases, made quick: the text begins the title, or words of a plain one.
     end = len(head)
     start, after = title[:end], title[end : end + 1]
     is_start = (
@@ -38,12 +41,8 @@ def highlight(title: str, query: Query, texts: Sequence[str] = ()) -> list[Span]
     )
     if is_start and (key[-1] != " " or after in " ,"):
         return [(0, end) if after < _FIRST_MARK else _whole_clusters(title, 0, end)]
-    if (
-        end
-        and title.isascii()
-        and (span := _plain_word(title, texts[0] if len(texts) == 1 else ""))
-    ):
-        return [span]
+    if end and texts and (spans := _plain_words(title, texts)):
+        return spans
     if query.kinds == SIGNS:
         ends = (end for end in range(len(title) + 1) if literal(title[:end]).startswith(key))
         end = next(ends, 0)
@@ -62,13 +61,20 @@ def highlight(title: str, query: Query, texts: Sequence[str] = ()) -> list[Span]
     return _merged(sorted(filter(None, map(find, words))))
 
 
-def _plain_word(title: str, text: str) -> Span | None:
-    """Where a text first stands in an ASCII title, if that is after a space."""
-    bare = text.rstrip()
-    start = title.lower().find(bare)
-    end = start + len(bare)
-    is_whole = bare == text or title[end : end + 1] in " ,"
-    return (start, end) if start > 0 and title[start - 1] == " " and is_whole else None
+def _plain_words(title: str, texts: Sequence[str]) -> list[Span] | None:
+    """Where each text first stands, if that begins a word and each letter folds to one."""
+    folded = title.translate(LETTERS)
+    if len(folded) != len(title) or not (title.isascii() or _is_plain(title)):
+        return None
+    spans = []
+    for text in texts:
+        start = folded.find(bare := text.rstrip())
+        end = start + len(bare)
+        is_whole = bare == text or folded[end : end + 1] in " -"
+        if start < 0 or not (bare and is_whole) or (start and folded[start - 1] not in " -"):
+            return None
+        spans.append((start, end))
+    return _merged(sorted(spans)) if len(spans) > 1 else spans
 
 
 class _Folded:
@@ -116,10 +122,10 @@ class _Folded:
 
 def _whole_clusters(title: str, start: int, end: int) -> Span:
     """A highlight never parts what is drawn as one: a letter and its marks, or joined emoji."""
-    if not _JOINING.search(title, max(start - 1, 0), end + 1):
+    if not _JOINING.search(title, max(start - 1, 0), end + 1, concurrent=False):
         return start, end
     first = start
-    for cluster in _CLUSTER.finditer(title):
+    for cluster in _CLUSTER.finditer(title, concurrent=False):
         first = cluster.start() if cluster.start() <= start else first
         if cluster.end() >= end:
             break

@@ -15,13 +15,20 @@ class MustWait(Exception):
 
 
 class Hurry:
-    _deadline = 0.0
+    """The thread's own time is slow to read, so it counts only after a quarter of SECONDS."""
+
+    _slow_at = _deadline = 0.0
 
     def spend(self, keys: int) -> None:
-        now = time.thread_time()
-        self._deadline = self._deadline or now + SECONDS
-        if keys > KEYS or now > self._deadline:
+        if keys > KEYS:
             raise MustWait
+        if not self._slow_at:
+            self._slow_at = time.perf_counter() + SECONDS / 4
+        elif time.perf_counter() > self._slow_at:
+            now = time.thread_time()
+            self._deadline = self._deadline or now + SECONDS * 3 / 4
+            if now > self._deadline:
+                raise MustWait
 
 
 def unhurried(keys: int) -> None:

@@ -10,7 +10,7 @@ from ..records import Record, record_of
 from .arrays import Array, Arrays, distinct, least, ranges
 from .hurry import Spend
 from .texts import Texts
-from .values import KIND_BITS, STRUCK, TIE_BITS, values_of, without_length
+from .values import BEGINS, KIND_BITS, SHORTNESS, STRUCK, TIE_BITS, values_of, without_length
 from .vocabulary import Vocabulary
 
 # So many keys share a peak.
@@ -157,12 +157,10 @@ class Pack:
         if high - low <= FEW:
             ranked: Iterable[int] = range(low, high)
             if high - low > 1:
-                some = self.values[low:high]
-                # `without_length`, without a call for each.
-                own = some if is_whole else [v | 63 if v & 256 else v for v in some]
-                ranked = [
-                    low + n for n in sorted(range(high - low), key=own.__getitem__, reverse=True)
-                ]
+                some = self.values[low:high].tolist()
+                own = some if is_whole else [v | SHORTNESS if v & BEGINS else v for v in some]
+                order = sorted(range(high - low), key=own.__getitem__, reverse=True)
+                ranked = map(low.__add__, order)
             return self._first_of_each(ranked, codes, subset, limit)
         places = None
         if subset and len(subset.titles) * KEYS_PER_TITLE < high - low:

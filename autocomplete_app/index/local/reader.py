@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import NamedTuple
@@ -112,11 +113,9 @@ class LocalReader:
             # A cut key vouches for a text's beginning, and the title's other keys for the rest.
             rest = later_pieces(text) if own == LATER else ()
             subset = self._subset(pack, group, rest) if self._is_filtered or rest else None
-            for place in pack.best(span, allowed_codes(own), subset, limit, is_whole, self.spend):
-                value = pack.values[place]
-                best.append(
-                    (value | WHOLE_WORD if is_whole else without_length(value), pack, place)
-                )
+            values = pack.values
+            for at in pack.best(span, allowed_codes(own), subset, limit, is_whole, self.spend):
+                best.append((values[at] | WHOLE_WORD * is_whole, pack, at))
             keys += span[1] - span[0]
         matches, texts, size = [], (text,), 800
         for value, pack, place in _merged(best, limit) if len(spans) > 1 else best:
@@ -214,6 +213,21 @@ class LocalReader:
                     found[number] = titles
         return found
 
+    def narrowed(self, titles: Candidates, texts: dict[str, float]) -> dict[str, float]:
+        """Without the texts that none of the titles has, if those are few."""
+        kept = set()
+        for number, some in titles.items():
+            if not isinstance(some, list):
+                return texts
+            pack = self._packs[number][0]
+            starts = pack.first_places
+            places = sorted([at for t in some for at in pack.places[starts[t] : starts[t + 1]]])
+            for text in texts:
+                low, high = self._word_spans(text)[number]
+                if bisect_left(places, low) < bisect_left(places, high):
+                    kept.add(text)
+        return {text: cost for text, cost in texts.items() if text in kept}
+
     def best_of(self, titles: Candidates, words: Sequence[Word], limit: int) -> list[Match]:
         """By their weights, as `words.best_of` has them, and then by id."""
         found: list[tuple[Weighed, Pack]] = []
@@ -304,6 +318,7 @@ def outermost(texts: Iterable[str]) -> list[str]:
 
 def _merged(keys: list[tuple[int, Pack, int]], limit: int) -> list[tuple[int, Pack, int]]:
     """The best of several spans' keys, in the order that one span would give them."""
+    keys = [key if key[0] & WHOLE_WORD else (without_length(key[0]), *key[1:]) for key in keys]
     if len({pack for _, pack, _ in keys}) == 1:
         keys.sort(key=lambda key: (-key[0], key[2]))
     else:

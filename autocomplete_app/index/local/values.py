@@ -25,7 +25,9 @@ LATER_CODE = KINDS.index(LATER)
 STRUCK = -1
 
 KIND_SHIFT = 6
-TIE_BITS, WHOLE_WORD, KIND_BITS, _SHORTNESS = 2**10 - 1, 2**9, 7 << KIND_SHIFT, 2**KIND_SHIFT - 1
+TIE_BITS, WHOLE_WORD, KIND_BITS, SHORTNESS = 2**10 - 1, 2**9, 7 << KIND_SHIFT, 2**KIND_SHIFT - 1
+# The bit of the kinds that begin a title.
+BEGINS = 4 << KIND_SHIFT
 MINOR_BITS = KINDS.index(MINOR) << KIND_SHIFT
 # Titles are equally short within steps of so many characters.
 _LENGTH_STEP = 5
@@ -36,7 +38,7 @@ _DIVISORS = np.array([np.inf] * LATER_CODE + [LATER_DIVISOR + 1e-9] + [1] * (7 -
 
 def ties_of(codes: Array, lengths: Array) -> Array:
     """The last bits of keys with these kinds, whose titles have these lengths."""
-    shortness = _SHORTNESS - np.minimum(lengths // _LENGTH_STEP, _SHORTNESS)
+    shortness = SHORTNESS - np.minimum(lengths // _LENGTH_STEP, SHORTNESS)
     ties: Array = codes.astype(np.uint16) << KIND_SHIFT | shortness
     return ties
 
@@ -48,7 +50,7 @@ def values_of(scores: Array, ties: Array) -> Array:
 
 def without_length(values: Value) -> Value:
     """Keys that begin a title all become equally short, and so tie in alphabetical order."""
-    return values | (values >> KIND_SHIFT + 2 & 1) * _SHORTNESS
+    return values | (values & BEGINS != 0) * SHORTNESS
 
 
 def greatest_weight(score: float) -> int:

@@ -46,7 +46,7 @@ def pack_vocabulary(groups: Sequence[Counter[str]]) -> Arrays:
 class Vocabulary:
     def __init__(self, arrays: Arrays) -> None:
         self._words, self._endings, self._latin, self._common = (Texts(arrays, n) for n in _ORDERS)
-        self._spellers = Memo[tuple[int, str], spelling.Speller](50)
+        self._spellers = Memo[tuple[int, str], spelling.Speller](60)
         self._stems = Memo[tuple[int, str, str], list[str]](2)
         self._near_common = Memo[int, dict[str, list[str]]](20)
 
