@@ -75,7 +75,8 @@ class Rules:
         return self.languages.get(collection) or settings.LANGUAGE_CODE
 
     def synonyms_of(self, collection: str) -> list[Synonyms]:
-        names = collection, shared_name(self.language_of(collection))
+        # The shared ones are the default collection's own.
+        names = [collection, shared_name(self.language_of(collection))] if collection else [""]
         return [self.synonyms[name] for name in names if name in self.synonyms]
 
 

@@ -43,7 +43,7 @@ class Migration(migrations.Migration):
             "A code such as de, for inflections and compound words. If empty, it is the site's.",
         ),
         add_language(
-            "synonym", "With a code such as en, it holds in every collection of that language."
+            "synonym", "With a code such as en, it also holds in every collection of that language."
         ),
         migrations.RunPython(share_synonyms, migrations.RunPython.noop),
     ]

@@ -82,7 +82,7 @@ class Synonym(Model):
     )
     collection = collection_field()
     language = language_field(
-        _("With a code such as en, it holds in every collection of that language.")
+        _("With a code such as en, it also holds in every collection of that language.")
     )
 
     objects = SynonymQuerySet.as_manager()
@@ -172,7 +172,8 @@ def shared_name(language: str) -> str:
 def stored_synonyms() -> dict[str, Synonyms]:
     """Each collection's table, and each language's."""
     rows = Synonym.objects.order_by("pk").values_list("collection", "language", "words", "finds")
-    named = [(shared_name(code) if code else name, *lists) for name, code, *lists in rows]
+    named = [(name, *lists) for name, _code, *lists in rows]
+    named += [(shared_name(code), *lists) for _name, code, *lists in rows if code]
     return _tables(tuple(sorted(named, key=itemgetter(0))))
 
 

@@ -88,17 +88,18 @@ def best_of(
     """A hit's cost is in the units of mends."""
     last, needed = len(choices) - 1, needed_places(query)
     # A word that was typed twice is looked for once.
-    names = [(*texts, at == last, at in needed) for at, texts in enumerate(choices)]
+    names = [(at == last, at in needed, tuple(texts)) for at, texts in enumerate(choices)]
     words = {
-        name: Word(whole_first(choices[at], at == last), math.inf if name[-1] else MISSING)
-        for name, at in dict(zip(names, range(last + 1), strict=True)).items()
+        name: Word(whole_first(texts, name[0]), math.inf if name[1] else MISSING)
+        for name, texts in dict(zip(names, choices, strict=True)).items()
     }
     has_rivals = sum(map(len, titles.values())) > 1
     wanted = [*words.values(), *(neighbours(reader, query, choices) if has_rivals else ())]
     hits = []
     for weight, score, record, texts, cost in reader.best_of(titles, wanted, limit):
-        found = tuple(map(dict(zip(words, texts, strict=False)).__getitem__, names))
-        hits.append(Hit(step, ANY_ORDER, weight, score, record, found, cost // MEND))
+        if len(words) < len(names):
+            texts = tuple(map(dict(zip(words, texts, strict=False)).__getitem__, names))
+        hits.append(Hit(step, ANY_ORDER, weight, score, record, texts[: last + 1], cost // MEND))
     return hits
 
 
@@ -120,8 +121,7 @@ def neighbours(reader: LocalReader, query: Query, choices: Choices) -> list[Word
     """What should follow each typed word in a title, and what should not."""
     words = query.words[:MAX_WORDS]
     likeliest = [
-        sorted(filter(reader.count, texts), key=texts.__getitem__)[:MAX_NEIGHBOURS]
-        for texts in choices[:MAX_WORDS]
+        sorted(texts, key=texts.__getitem__)[:MAX_NEIGHBOURS] for texts in choices[:MAX_WORDS]
     ]
     runs = {
         tuple(_side_by_side(firsts, seconds, words[at] != words[at + 1]))

@@ -28,30 +28,29 @@ def with_learned(
     There may be more of them than `limit`. Pins and titles typed in full are `sure` of a place.
     """
     listed = {hit.record.id: hit for hit in hits if hit.step != PARTIAL}
-    wanted = {pair.title_id for pair in (*leading, *completing)}
-    read = reader.by_id(unlisted) if (unlisted := sorted(wanted - listed.keys())) else {}
-    approved = {pair.title_id for pair in (*leading, *completing) if pair.approved_text}
+    pairs = [*leading, *completing]
+    unlisted = sorted({pair.title_id for pair in pairs} - listed.keys())
+    if unlisted:
+        approved = {pair.title_id for pair in pairs if pair.approved_text}
+        # With a text, the sifter keeps a title only if it has that text or every word.
+        others = [
+            Hit(LEARNED, 0, 0, match.score, match.record, () if pk in approved else query.keys[:1])
+            for pk, match in reader.by_id(unlisted).items()
+        ]
+        listed |= {hit.record.id: hit for hit in sifter.sift(others, len(others))}
 
     def rows(pairs: Sequence[LearnedPair]) -> list[Hit]:
-        found = []
-        for title_id in dict.fromkeys(pair.title_id for pair in pairs):
-            if title_id in listed:
-                found.append(Hit(LEARNED, *listed[title_id][1:]))
-            elif title_id in read:
-                # With a text, the sifter keeps it only if it has that text or every word.
-                texts = () if title_id in approved else query.keys[:1]
-                found += sifter.sift([Hit(LEARNED, 0, *read[title_id][:3], texts)], 1)
-            if len(found) == MAX_LIMIT:
-                break
-        return found
+        found = [listed[pair.title_id] for pair in pairs if pair.title_id in listed]
+        return [tuple.__new__(Hit, (LEARNED, *hit[1:])) for hit in found]
 
-    first, later = rows(leading), rows(completing)
+    first, later = rows(leading), rows(completing) if completing else []
     if not (first or later):
         return hits
     real = [hit for hit in hits if hit.step < TYPO]
     mended = [hit for hit in hits if hit.step == TYPO]
     # Visitors pick only what they see. If leaders took every place, no new title could join them.
-    ids = [hit.record.id for hit in first]
-    most = max(limit - 1, len(sure))
-    room = max((n for n in range(1, limit) if len(sure.union(ids[:n])) <= most), default=1)
+    room, most = min(len(first), limit - 1), max(limit - 1, len(sure))
+    while sure and room > 1 and len(sure.union(hit.record.id for hit in first[:room])) > most:
+        room -= 1
+    room = max(room, 1)
     return each_once([*first[:room], *real, *first[room:], *later, *mended])

@@ -5,6 +5,7 @@ Each process keeps the pairs that are past counting, and follows the log for cha
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from datetime import date
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -12,6 +13,7 @@ from django.db.models import QuerySet
 from .. import clock
 from ..conf import conf
 from ..db import fetch
+from ..memo import Memo
 from ..models import Change, Pair
 from ..models.outbox import reaches_back_to
 from ..models.pairs import hash_text
@@ -50,6 +52,7 @@ class LearnedPairs:
         # It holds every change up to this batch. None until the pairs are first read.
         self.batch: int | None = None
         self._by_hash: dict[int, list[LearnedPair]] = {}
+        self._orders = Memo[int, tuple[list[LearnedPair], date, list[LearnedPair]]](4)
         # The collection, text and hash of each approved text, sorted.
         self._approved: list[tuple[str, str, int]] = []
 
@@ -60,11 +63,12 @@ class LearnedPairs:
     def _ranked(self, text_hash: int) -> list[LearnedPair]:
         if not (pairs := self._by_hash.get(text_hash)):
             return []
-        today, least = clock.today().toordinal(), conf.MIN_VISITORS * FADED_SHARE
-        leading = (pair for pair in pairs if pair.approved_text or pair.picks(today) >= least)
-        ranked = sorted(leading, key=lambda pair: (-pair.picks(today), pair.title_id))
-        # What is kept of old picks holds one place, or past favourites would fill the list.
-        return ranked[:1] + [p for p in ranked[1:] if p.approved_text or p.is_recent(today, least)]
+        # The order changes only with the pairs, or with the day.
+        today, last = clock.today(), self._orders.get(text_hash)
+        if not last or last[0] is not pairs or last[1] != today:
+            last = pairs, today, _leading(pairs, today.toordinal())
+            self._orders.keep(text_hash, last, 400 + 10 * len(pairs))
+        return last[2]
 
     def completing(self, collection: str, beginning: str) -> list[LearnedPair]:
         """The approved pairs whose text is still being typed, the much picked first."""
@@ -108,6 +112,14 @@ class LearnedPairs:
         before, after = (_approved_texts([(text_hash, some)]) for some in (old, pairs))
         if before != after:
             self._approved = sorted([*(t for t in self._approved if t not in before), *after])
+
+
+def _leading(pairs: list[LearnedPair], today: int) -> list[LearnedPair]:
+    least = conf.MIN_VISITORS * FADED_SHARE
+    leading = (pair for pair in pairs if pair.approved_text or pair.picks(today) >= least)
+    ranked = sorted(leading, key=lambda pair: (-pair.picks(today), pair.title_id))
+    # What is kept of old picks holds one place, or past favourites would fill the list.
+    return ranked[:1] + [p for p in ranked[1:] if p.approved_text or p.is_recent(today, least)]
 
 
 def _read(pairs: QuerySet[Pair]) -> dict[int, list[LearnedPair]]:

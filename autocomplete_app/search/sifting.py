@@ -29,13 +29,16 @@ class Sifter:
             hits = self._as_they_are_now(hits, self._recheck([hit.record.id for hit in hits]))
         kept: list[Hit] = []
         removed = {}
-        among, matcher = self._among, self._matcher
+        among, matcher, measured, is_long = self._among, self._matcher, None, False
+        is_filtered = among.category or among.tags
         for hit in hits:
             step, _, _, _, record, texts, _ = hit
-            if not among.holds(record):
+            if record.collection != among.collection or (is_filtered and not among.holds(record)):
                 continue
             # The index cuts long keys, so it vouches only for the beginning of a long text.
-            is_unsure = step == LEARNED or len("".join(texts).encode()) > LATER_BYTES
+            if texts is not measured:
+                measured, is_long = texts, len("".join(texts).encode()) > LATER_BYTES
+            is_unsure = is_long or step == LEARNED
             if is_unsure and not self._is_found_as(hit, record):
                 continue
             if matcher and (rule := self._rule_for(matcher, hit)) is not None:
@@ -74,5 +77,5 @@ class Sifter:
         if hit.step == PINNED or not hit.texts:
             return True
         own = record.texts()
-        has_all = all(any(o.startswith(text) for o in own) for text in matched_texts(hit))
+        has_all = all(any(o.startswith(text) for o in own) for text in {*matched_texts(hit)})
         return has_all or self._query.finds(own)

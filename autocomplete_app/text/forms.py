@@ -68,10 +68,10 @@ def equal_forms(
         if joined and has(joined[:_UNCUT]):
             forms.append(Form(joined, first, first + 2))
         if bare in NUMERALS:
-            forms += _numerals(words, first, count)
+            forms += [form for form in _numerals(words, first, count) if has(form.text)]
         for table in synonyms:
             if bare[:3] in table.beginnings:
-                forms += _synonyms(words, first, count, language, table, vocabulary)
+                forms += _synonyms(words, first, count, language, table, catalogue)
     # The last word finds by itself all that begins with it.
     return forms and [f for f in forms if f.first < last or not f.text.startswith(words[last])]
 
@@ -119,7 +119,7 @@ def _synonyms(
     count: int,
     language: Language,
     synonyms: Synonyms,
-    vocabulary: Vocabulary,
+    catalogue: Catalogue,
 ) -> Iterator[Form]:
     """For each run of words from the first on. The last word of either side may be inflected."""
 
@@ -131,5 +131,6 @@ def _synonyms(
     for stop in range(first + 1, count + 1):
         for typed in inflected(" ".join(words[first:stop]).rstrip(), synonyms.words_with_stem):
             for synonym in synonyms.of(typed):
-                for other in inflected(synonym, vocabulary):
-                    yield Form(f"{other} ", first, stop, "synonym")
+                for other in inflected(synonym, catalogue.words_with_stem):
+                    if catalogue.has(f"{other} "[:_UNCUT]):
+                        yield Form(f"{other} ", first, stop, "synonym")

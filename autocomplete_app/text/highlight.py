@@ -17,7 +17,7 @@ _GAP = re.compile("[ '-]")
 # Each call says `concurrent=False`, or it would hand the interpreter to another thread.
 _CLUSTER = regex.compile(r"\X")
 _JOINING = regex.compile(r"[^\p{GCB=Other}\p{GCB=LV}\p{GCB=LVT}]")
-# In Latin, Greek and Cyrillic without separate marks, no character folds to nothing or joins another.
+# Latin, Greek and Cyrillic without separate marks: none folds to nothing or joins another.
 _is_plain = re.compile("[^\xad\u02b0-\u036f\u0483-\u0489\u0500-\U0010ffff]*").fullmatch
 # No earlier character belongs to the one before it.
 _FIRST_MARK = "\u0300"
@@ -58,7 +58,7 @@ def highlight(title: str, query: Query, texts: Sequence[str] = ()) -> list[Span]
     if len(texts) < 2 and (phrase := find(texts[0] if texts else key)):
         return [phrase]
     words = filter(None, texts) if len(texts) > 1 else (texts[0].split() if texts else query.words)
-    return _merged(sorted(filter(None, map(find, words))))
+    return _merged(sorted(filter(None, map(find, set(words)))))
 
 
 def _plain_words(title: str, texts: Sequence[str]) -> list[Span] | None:
@@ -67,7 +67,7 @@ def _plain_words(title: str, texts: Sequence[str]) -> list[Span] | None:
     if len(folded) != len(title) or not (title.isascii() or _is_plain(title)):
         return None
     spans = []
-    for text in texts:
+    for text in texts if len(texts) < 3 else set(texts):
         start = folded.find(bare := text.rstrip())
         end = start + len(bare)
         is_whole = bare == text or folded[end : end + 1] in " -"

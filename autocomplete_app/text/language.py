@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import lru_cache
 
 from Stemmer import Stemmer
@@ -30,10 +31,11 @@ class Language(threading.local):
 
     def __init__(self, code: str) -> None:
         self.code, self.makes_compounds = code, code in _COMPOUNDING
-        try:
-            self._stem: Callable[[str], str] = Stemmer(code, 0).stemWord
-        except KeyError:
-            self._stem = str
+        self._stem = self._english_stem = Stemmer("en", 0).stemWord
+        self._has_inflections = False
+        if code != "en":
+            with suppress(KeyError):
+                self._stem, self._has_inflections = Stemmer(code, 0).stemWord, True
 
     def stem(self, word: str) -> str:
         # Folding has changed some endings, so that the first round takes only a part of them.
@@ -43,14 +45,17 @@ class Language(threading.local):
         return [word for word in words if self.stem(word) == stem]
 
     def inflections(self, word: str, vocabulary: Vocabulary, *, unfinished: bool) -> list[str]:
-        """An unfinished word needs none that begins with it."""
-        if self.code == "en":
-            is_needless = unfinished and word[-1] not in "sy" and word not in _IRREGULAR
-            return [] if is_needless else self._other_numbers(word)
-        stem = self.stem(word)
-        if self._stem is str or len(stem) < _MIN_STEM or (unfinished and stem == word):
-            return []
-        return [other for other in vocabulary(self, stem) if other != word]
+        """An unfinished word needs none that begins with it.
+
+        English plurals count in every language, as English words stand in every catalogue.
+        """
+        is_needless = unfinished and word[-1] not in "sy" and word not in _IRREGULAR
+        others = [] if is_needless else self._other_numbers(word)
+        if self._has_inflections:
+            stem = self.stem(word)
+            if len(stem) >= _MIN_STEM and not (unfinished and stem == word):
+                others = [o for o in dict.fromkeys([*others, *vocabulary(self, stem)]) if o != word]
+        return others
 
     def _other_numbers(self, word: str) -> list[str]:
         """English has only its singular or plural here: more would take Running for Run.
@@ -67,8 +72,8 @@ class Language(threading.local):
             others = [f"{word}s", *[f"{word}es", f"{word[:-1]}ies"] * (word[-1] in "hosxyz")]
         if _VOWELS.isdisjoint(word):  # It leaves DVDs as they are.
             return others[:1]
-        stem = self._stem(word)
-        return [other for other in others if len(other) >= _MIN_STEM and self._stem(other) == stem]
+        stem = self._english_stem(word)
+        return [o for o in others if len(o) >= _MIN_STEM and self._english_stem(o) == stem]
 
 
 def beginning_of(stem: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 
 from . import report
 from .catalogue import Catalogue
-from .drive import Load, check_answers, drive, take_turns
+from .drive import Load, check_answers, drive, take_turns, warm_up
 from .engines import Meilisearch, OpenSearch, OpenSearchStarts
 from .systems import PlainSite, Product, System
 
@@ -21,9 +21,7 @@ COLD_SECONDS, SELECTIONS, EDITS = 10, 0.05, 100
 Figures = dict[str, Any]
 
 
-def prepare(
-    stack: ExitStack, load: Load, warm_up: int, beside: System | None = None
-) -> dict[str, float]:
+def prepare(stack: ExitStack, load: Load, beside: System | None = None) -> dict[str, float]:
     """Load a system, restart it, time its first seconds and warm it, while the others are idle.
 
     What runs `beside` it keeps its Redis alive through the restart.
@@ -38,25 +36,25 @@ def prepare(
     figures |= {f"cold_{key}": value for key, value in drive(load, COLD_SECONDS).items()}
     figures |= check_answers(system, load.catalogue)
     print(json.dumps(figures), file=sys.stderr)
-    drive(load, warm_up)
+    warm_up(load)
     return figures
 
 
 def measure(folder: Path, stack: ExitStack, options: argparse.Namespace) -> Figures:
-    catalogue, warm_up = Catalogue(options.titles), options.warm_up
+    catalogue = Catalogue(options.titles)
     ours, redis_only = (Product(folder / name, options.peers) for name in ("ours", "redis"))
     plain = PlainSite(folder / "plain", options.peers)
     redis_only.settings = {**ours.settings, "AUTOCOMPLETE_LOCAL_INDEX": "false"}
     redis_only.settings["AUTOCOMPLETE_MATCH"] = "start"
     plain.settings = dict(ours.settings)
-    started = {ours.name: prepare(stack, Load(ours, catalogue), warm_up // 4, redis_only)}
+    started = {ours.name: prepare(stack, Load(ours, catalogue), redis_only)}
     ours.check_ids(catalogue)
     sizes = {
         "redis": ours.redis_bytes() / options.titles,
         "local": ours.local_bytes() / options.titles,
     }
     stack.enter_context(plain.running())
-    drive(Load(plain, catalogue), warm_up // 4)
+    drive(Load(plain, catalogue), COLD_SECONDS)
     loads = {
         report.MIXED: Load(ours, catalogue, SELECTIONS),
         report.READ_ONLY: Load(ours, catalogue),
@@ -67,12 +65,12 @@ def measure(folder: Path, stack: ExitStack, options: argparse.Namespace) -> Figu
     others = (one(folder / one.__name__, options.peers) for one in (OpenSearchStarts, Meilisearch))
     for system in (suggester, *others):
         loads[system.name] = Load(system, catalogue)
-        started[system.name] = prepare(stack, loads[system.name], warm_up)
+        started[system.name] = prepare(stack, loads[system.name])
     figures = {"started": started, "bytes": sizes, "loads": take_turns(loads, options.seconds)}
 
     # These come last, as they leave OpenSearch more segments, and us more packs.
     suggester.show_updates()
-    drive(updating := Load(suggester, catalogue, SELECTIONS), warm_up // 2)
+    drive(updating := Load(suggester, catalogue, SELECTIONS), 2 * COLD_SECONDS)
     writes = {
         report.UPDATING: updating,
         **{name: loads[name] for name in (report.MIXED, report.READ_ONLY)},
@@ -86,7 +84,6 @@ def main() -> None:
     add = parser.add_argument
     add("peers", type=lambda path: Path(path).resolve(), help="the peers' folder")
     add("--titles", type=int, default=1_000_000, help="default: %(default)s")
-    add("--warm-up", type=int, default=40, help="seconds; default: %(default)s")
     add("--seconds", type=int, default=5, help="of each turn; default: %(default)s")
     add("--chart", type=Path, help="write an SVG chart to this file")
     options = parser.parse_args()

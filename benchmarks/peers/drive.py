@@ -69,6 +69,13 @@ def drive(load: Load, seconds: int) -> dict[str, float]:
     }
 
 
+def warm_up(load: Load) -> None:
+    """By requests and not by seconds, as a Java server compiles what it has run often."""
+    requests = 0.0
+    while requests < load.system.warm_after:
+        requests += drive(load, 10)["requests"]
+
+
 def _start(
     system: System, lines: list[str], seconds: int, connections: int
 ) -> "subprocess.Popen[bytes]":

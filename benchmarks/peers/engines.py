@@ -21,6 +21,7 @@ def _lines(rows: Sequence[object]) -> bytes:
 
 class Meilisearch(System):
     name, health = "Meilisearch", "/health"
+    warm_after = 30_000
 
     def command(self) -> tuple[Sequence[str | Path], dict[str, Any]]:
         flags = ["--no-analytics", "--log-level=ERROR", "--http-payload-size-limit=1000000000"]
@@ -32,8 +33,10 @@ class Meilisearch(System):
         settings = {
             "searchableAttributes": ["title"],
             "displayedAttributes": ["id", "title"],
-            "rankingRules": ["words", "typo", "popularity:desc"],
         }
+        # Without popularity it keeps its own rules, which weigh how well the words fit.
+        if any(catalogue.popularity):
+            settings["rankingRules"] = ["words", "typo", "popularity:desc"]
         self._wait(self.ask("PATCH", "/indexes/titles/settings", settings))
         began = time.perf_counter()
         self._wait(self.ask("POST", "/indexes/titles/documents?primaryKey=id", body, "x-ndjson"))
@@ -54,6 +57,7 @@ class Meilisearch(System):
 
 class OpenSearch(System):
     name, health = "OpenSearch", "/_cluster/health?wait_for_status=green"
+    warm_after = 600_000
     fields: list[str] | bool = ["title"]
     properties: ClassVar = {"suggest": {"type": "completion", "analyzer": "folding"}}
     order: ClassVar[dict[str, str]] = {}
@@ -156,6 +160,7 @@ class OpenSearchWords(OpenSearch):
         "title": {"type": "text", "analyzer": "folding", "index_options": "docs"},
         "popularity": {"type": "long"},
     }
+    warm_after = 100_000
     order: ClassVar = {"sort.field": "popularity", "sort.order": "desc"}
 
     def document(self, title: str, popularity: int) -> object:

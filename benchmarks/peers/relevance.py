@@ -1,24 +1,23 @@
-"""How often a shop's searches, and misspelt ones, show the right title: beside Meilisearch.
+"""How often real searches, and misspelt ones, show a right title: beside Meilisearch.
 
 The log has the columns timestamp, query and title. The misspellings are lines of `wrong->right`.
+The ratings have query, title and grade, and a right title has the grade 2.
 """
 
 import argparse
 import csv
 import gzip
 import random
-import subprocess
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
-
-from project.children import python, python_environment
 
 from .catalogue import Catalogue
 from .engines import Meilisearch
 from .systems import Product, System
 
-Searches = list[tuple[str, str]]
+# Each text, with its right titles.
+Searches = list[tuple[str, set[str]]]
 
 
 class Listed(Catalogue):
@@ -34,7 +33,7 @@ def read(path: Path) -> list[dict[str, str]]:
 def clicks(titles: list[str], log: list[dict[str, str]], since: str) -> tuple[Listed, Searches]:
     """Popularity is the clicks before a day, and the later searches are asked."""
     earlier = Counter(row["title"] for row in log if row["timestamp"] < since)
-    later = [(row["query"], row["title"]) for row in log if row["timestamp"] >= since]
+    later = [(row["query"], {row["title"]}) for row in log if row["timestamp"] >= since]
     return Listed({title: earlier[title] for title in titles}), later
 
 
@@ -60,49 +59,68 @@ def misspelt(queries: list[str], dictionary: Path) -> tuple[Listed, Searches]:
             for place in draw.sample(places, min(len(places), 1 + (draw.random() < 0.2))):
                 words[place] = draw.choice(wrongs[words[place]])
         if (typed := " ".join(words)) != title:
-            asked.append((typed, title))
+            asked.append((typed, {title}))
     return Listed(popularity), asked
 
 
-def evaluate_ours(ours: Product, searches: Searches) -> str:
-    with (log := ours.folder / "log.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("query", "title"), *searches])
-    command = python("project", "autocomplete_evaluate", log, "--misses", 0)
-    return subprocess.check_output(command, env=python_environment(**ours.settings), text=True)
+def rated(titles: list[str], ratings: list[dict[str, str]]) -> tuple[Listed, Searches]:
+    """The titles have no popularity, and their order says nothing."""
+    right: dict[str, set[str]] = {row["query"]: set() for row in ratings}
+    for row in ratings:
+        if row["grade"] == "2":
+            right[row["query"]].add(" ".join(row["title"].split()))
+    shuffled = random.Random(0).sample(titles, len(titles))
+    return Listed({" ".join(title.split()): 0 for title in shuffled}), [*right.items()]
 
 
-def evaluate_peer(peer: System, searches: Searches) -> str:
-    lists = {typed: peer.titles(peer.ask("GET", peer.path(typed))) for typed in dict(searches)}
-    ranks = [lists[typed].index(title) + 1 for typed, title in searches if title in lists[typed]]
-    empty, count = sum(not lists[typed] for typed, _ in searches), len(searches)
-    mrr = sum(1 / rank for rank in ranks) / count
-    return f"In the top 5: {len(ranks) / count:.1%}. MRR {mrr:.3f}. Empty: {empty / count:.1%}\n"
+def unfinished(searches: Searches) -> Searches:
+    """Without the second half of the last word."""
+    return [
+        (text.rstrip()[: len(text.rstrip()) - len(text.split()[-1]) // 2], right)
+        for text, right in searches
+    ]
+
+
+def evaluate(system: System, searches: Searches) -> str:
+    lists = {text: system.titles(system.ask("GET", system.path(text))) for text in dict(searches)}
+    places = (
+        next((place for place, title in enumerate(lists[text], 1) if title in right), 0)
+        for text, right in searches
+    )
+    ranks, count = [*filter(None, places)], len(searches)
+    empty, mrr = sum(not lists[text] for text, _ in searches), sum(1 / r for r in ranks) / count
+    return f"{len(ranks) / count:.1%} | {mrr:.3f} | {empty / count:.1%}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.peers.relevance", description=__doc__
     )
-    parser.add_argument("peers", type=lambda path: Path(path).resolve(), help="the peers' folder")
-    parser.add_argument("titles", type=Path, help="a CSV file with the column title")
-    parser.add_argument("log", type=Path)
-    parser.add_argument("misspellings", type=Path)
-    parser.add_argument("--since", required=True, help="the first day whose searches are asked")
+    add = parser.add_argument
+    add("peers", type=lambda path: Path(path).resolve(), help="the peers' folder")
+    add("--clicks", type=Path, nargs=3, metavar=("TITLES", "LOG", "MISSPELLINGS"))
+    add("--since", default="", help="the first day of the log whose searches are asked")
+    add("--rated", type=Path, nargs=2, metavar=("TITLES", "RATINGS"))
     options = parser.parse_args()
-    log = read(options.log)
-    trials = {
-        "Searches": clicks([row["title"] for row in read(options.titles)], log, options.since),
-        "Misspelt": misspelt([row["query"] for row in log], options.misspellings),
-    }
-    for name, (catalogue, searches) in trials.items():
-        with tempfile.TemporaryDirectory(prefix="relevance-") as folder:
-            ours = Product(Path(folder, "ours"), options.peers)
-            peer = Meilisearch(Path(folder, "peer"), options.peers)
-            with ours.running(), peer.running():
-                ours.load(catalogue), peer.load(catalogue)
-                print(f"# {name}: {len(catalogue.titles):,} titles")
-                print(ours.name, evaluate_ours(ours, searches), sep="\n")
-                print(peer.name, evaluate_peer(peer, searches), sep="\n")
+    trials: list[tuple[Listed, dict[str, Searches]]] = []
+    if options.clicks:
+        titles, log = map(read, options.clicks[:2])
+        shop, asked = clicks([row["title"] for row in titles], log, options.since)
+        spelt, mistyped = misspelt([row["query"] for row in log], options.clicks[2])
+        trials += [(shop, {"Clicked": asked}), (spelt, {"Misspelt": mistyped})]
+    if options.rated:
+        titles, ratings = map(read, options.rated)
+        shop, asked = rated([row["title"] for row in titles], ratings)
+        trials.append((shop, {"Rated": asked, "Rated, unfinished": unfinished(asked)}))
+    print("| Searches | System | In the top five | MRR | Empty lists |\n|---|---|--:|--:|--:|")
+    for catalogue, lists in trials:
+        for kind in (Product, Meilisearch):
+            with tempfile.TemporaryDirectory(prefix="relevance-") as folder:
+                system = kind(Path(folder), options.peers)
+                with system.running():
+                    system.load(catalogue)
+                    for name, searches in lists.items():
+                        print(f"| {name} | {system.name} | {evaluate(system, searches)} |")
 
 
 if __name__ == "__main__":

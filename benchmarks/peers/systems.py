@@ -36,6 +36,8 @@ class System(ABC):
     health: str
     # A load's stream is long enough for this many requests a second.
     most_per_second = 20_000
+    # It runs at its full speed after about so many requests.
+    warm_after = 100_000
 
     def __init__(self, folder: Path, programs: Path) -> None:
         self.folder, self.programs, self.port = folder, programs, free_port()

@@ -4,12 +4,14 @@ It needs Linux, wrk, and a folder into which conda-forge's meilisearch and opens
 """
 
 import argparse
+import math
 import random
 import re
 import tempfile
 from bisect import bisect_left
 from collections import defaultdict
 from contextlib import ExitStack
+from itertools import pairwise
 from pathlib import Path
 
 from autocomplete_app.text.folding import fold
@@ -18,12 +20,11 @@ from autocomplete_app.text.keys import ARTICLES
 from ..matching import mistype
 from . import report
 from .catalogue import Catalogue
-from .drive import Load, drive, take_turns
+from .drive import Load, take_turns, warm_up
 from .engines import Meilisearch, OpenSearchWords
 from .systems import Product, System
 
 TOP, SAMPLES, TYPO_SHARE = 5, 3000, 1 / 3
-WARM_UP_SECONDS = 25
 
 
 class Shuffled(Catalogue):
@@ -50,7 +51,7 @@ class BruteForce:
     """Every title's folded words. It knows no equal forms, and no second spelling."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        self.scores = catalogue.popularity
+        self.scores, self.titles = catalogue.popularity, catalogue.titles
         self.folded = [f"{fold(title)} " for title in catalogue.titles]
         self.places = {title: place for place, title in enumerate(catalogue.titles)}
         self.having: dict[str, list[int]] = defaultdict(list)
@@ -63,18 +64,30 @@ class BruteForce:
         first, stop = (bisect_left(self.words, text) for text in (start, start + "\U0010ffff"))
         return {place for word in self.words[first:stop] for place in self.having[word]}
 
-    def _rank(self, place: int, text: str) -> tuple[str, float]:
+    def _phrase_weight(self, place: int, text: str) -> float | None:
         title, score = self.folded[place], self.scores[place]
         first, _, rest = title.partition(" ")
         if title.startswith(text) or (first in ARTICLES and rest.startswith(text)):
-            return "phrase", -score
-        return ("phrase", -score / 10) if f" {text}" in title else ("words", -score)
+            return score
+        return score / 10 if f" {text}" in title else None
+
+    def _words_weight(self, place: int, words: list[str]) -> float:
+        """As docs/matching.md has it, for a title that has every finished word whole."""
+        title, length = f" {self.folded[place]}", len(self.titles[place])
+        costs = 0.5 * (f" {words[-1]} " not in title)
+        costs += sum(f" {one} {other}" not in title for one, other in pairwise(words))
+        return math.log1p(self.scores[place]) - math.log(length + 30) / 3 - costs
 
     def agrees(self, typed: str, rows: list[dict[str, str]]) -> bool:
         """Whether no title with every word was left out for a worse one, or for none."""
         text = fold(typed)
-        matches = set.intersection(*map(self._beginning, text.split()))
-        ranks = {place: self._rank(place, text) for place in matches}
+        words = text.split()
+        whole = (set(self.having.get(word, ())) for word in words[:-1])
+        ranks = {}
+        for place in self._beginning(words[-1]).intersection(*whole):
+            weight = self._phrase_weight(place, text)
+            by_words = "words", -self._words_weight(place, words)
+            ranks[place] = by_words if weight is None else ("phrase", -weight)
         shown = [(ranks.pop(self.places[row["title"]], None), row) for row in rows]
         if not ranks:
             return True
@@ -122,7 +135,7 @@ def main() -> None:
             seconds = system.load(catalogue)["seconds"]
             found = share_found(system, catalogue)
             print(f"{system.name}: loaded in {seconds:.0f} s, shows the title for {found:.1%}")
-            drive(Load(system, catalogue), WARM_UP_SECONDS)
+            warm_up(Load(system, catalogue))
         print(f"Lists that agree with brute force: {share_exact(ours, catalogue):.2%}")
         loads = {system.name: Load(system, catalogue) for system in systems}
         print(report.table(take_turns(loads, options.seconds)))

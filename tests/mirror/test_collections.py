@@ -63,6 +63,7 @@ def test_a_model_is_mirrored_once_for_each_collection(shop):
         "Montag"
     ]
     assert Title.objects.get(collection="de").source == "model:shop.product@de"
+    assert Collection.objects.get(name="de").language == "de"
     desk.delete()
     call_command("autocomplete_sync", "shop.Product", "--prune", stdout=(output := StringIO()))
     assert output.getvalue().endswith("0 withdrawn, 2 deleted.\n")

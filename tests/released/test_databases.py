@@ -38,6 +38,9 @@ def test_a_released_database_opens_whole(release):
         if model == "autocomplete_app.change":  # Hints for a cache, which no user gave or reads.
             row.pop("score", None), row.pop("anchors", None)
     assert {key: {name: opened[key][name] for name in row} for key, row in stored.items()} == stored
+    synonyms = [row for (model, _), row in opened.items() if model.endswith(".synonym")]
+    shared = {row["words"] for row in synonyms if row["language"] == "en"}
+    assert "grey, gray" in shared and len(shared) <= 6
 
     with site:
         site.await_clean_index()

@@ -101,7 +101,7 @@ def test_forms_do_not_multiply_past_the_end_of_a_cut_key(monkeypatch):
     tried, has = [], LocalReader.has
     monkeypatch.setattr(LocalReader, "has", lambda *given: tried.append(1) or has(*given))
     engine.suggest(title + " 2" * 8, match="strict")
-    assert 0 < len(tried) < 20
+    assert 0 < len(tried) < 8 * 4  # One for each form of each word, and none for their products.
 
 
 def test_lists_for_ever_new_filters_stay_within_their_memory():

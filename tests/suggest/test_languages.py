@@ -168,3 +168,9 @@ def test_no_stem_script_or_split_leads_round_a_rule():
     assert names("mist ", collection="de") == []
     assert names("hole", collection="de") == ["holeMistWagen"]
     assert names("gabel", collection="de") == ["Gabel"]
+
+
+def test_english_plurals_count_in_every_language():
+    for code in ("ru", "ja"):
+        in_language(code, "Spare Battery")
+        assert steps("batteries", collection=code) == [("Spare Battery", "phrase")]

@@ -102,7 +102,7 @@ _SYNONYM = {
     "collection": _COLLECTION,
     "language": of(
         "string",
-        "With it, the synonym holds in every collection of that language.",
+        "With it, the synonym also holds in every collection of that language.",
         pattern=f"^{LANGUAGE_CODE.pattern}$",
     ),
 }
@@ -140,7 +140,9 @@ SCHEMAS = {
         {
             "query": QUERY,
             "suggestions": list_of(ref("Suggestion")),
-            "mended": of("string", "The text with its typos mended. Only with `typo` rows."),
+            "mended": of(
+                "string", "The text with its typos mended. Only where no row matches it as typed."
+            ),
             "limited": of(
                 "boolean", "Only if titles may be missing, as the local index could not answer."
             ),

@@ -12,7 +12,7 @@ from ..records import Match, Record
 from .arrays import Array
 from .pack import Pack, group_name
 from .packing import Entry, pack, page_of
-from .values import STRUCK, greatest_weight
+from .values import STRUCK, greatest_weight, rescored
 
 # Top lists are kept for prefixes of up to so many bytes, with at least so many keys.
 TOP_BYTES, TOP_KEYS = 16, 24
@@ -24,14 +24,21 @@ SMALL_PACK, GROWTH = 300, 8
 
 
 class TopList(NamedTuple):
-    matches: Sequence[Match]
+    matches: list[Match]
     limit: int
 
-    def may_change(self, title_id: int, weight: int) -> bool:
-        """Whether a title is in it, or could enter it with this weight."""
-        if len(self.matches) < self.limit or weight >= self.matches[-1].weight:
-            return True
-        return any(match.record.id == title_id for match in self.matches)
+    def follow(self, title_id: int, score: float, most: int) -> bool:
+        """Take in a title's new score, with which it weighs at `most`. False if that cannot be."""
+        matches = self.matches
+        for at, match in enumerate(matches):
+            if match.record.id == title_id:
+                # A pick mostly leaves the order as it is.
+                weight = rescored(int(match.weight), score)
+                if not match.score < score or (at and weight >= matches[at - 1].weight):
+                    return False
+                matches[at] = match._replace(weight=weight, score=score)
+                return match.score > 0  # Without a score, another of its keys may have led.
+        return len(matches) == self.limit and most < matches[-1].weight
 
 
 class LocalIndex:
@@ -137,17 +144,20 @@ class LocalIndex:
                     one.set_scores(np.array([*own]), np.array([*own.values()], np.float64))
             self._is_changed[[*scores[packs[0]]]] = True
             self._set_packs(packs)
-            for (_, record, _), weights in zip(moved, prefixes, strict=False):
-                self._drop_top_lists(record.id, weights)
+            for (_, record, score), weights in zip(moved, prefixes, strict=False):
+                self._update_top_lists(record.id, score, weights)
             if not is_few:
                 self.top_lists.clear()
             self.version += 1
 
-    def _drop_top_lists(self, title_id: int, weights: dict[tuple[str, bytes], int]) -> None:
-        """Those that hold a title, or that it could enter."""
+    def _update_top_lists(
+        self, title_id: int, score: float, weights: dict[tuple[str, bytes], int]
+    ) -> None:
         for key in filter(self.top_lists.__contains__, weights):
-            if any(one.may_change(title_id, weights[key]) for one in self.top_lists[key].values()):
-                del self.top_lists[key]
+            for one in self.top_lists[key].values():
+                if not one.follow(title_id, score, weights[key]):
+                    del self.top_lists[key]
+                    break
 
 
 def _prefixes(group: str, record: Record, score: float) -> dict[tuple[str, bytes], int]:

@@ -50,12 +50,24 @@ def values_of(scores: Array, ties: Array) -> Array:
 
 def without_length(values: Value) -> Value:
     """Keys that begin a title all become equally short, and so tie in alphabetical order."""
-    return values | (values & BEGINS != 0) * SHORTNESS
+    equalised: Value = values | (values & BEGINS != 0) * SHORTNESS
+    return equalised
 
 
 def greatest_weight(score: float) -> int:
     """That a match with this score can have. Its weight is its value, up to the kind."""
-    return (int.from_bytes(struct.pack(">d", score), signed=True) | TIE_BITS) >> KIND_SHIFT
+    return (_bits(score) | TIE_BITS) >> KIND_SHIFT
+
+
+def rescored(weight: int, score: float) -> int:
+    """A match's weight with another score."""
+    ties = weight << KIND_SHIFT & TIE_BITS
+    divisor = _DIVISORS[(ties & KIND_BITS) >> KIND_SHIFT]
+    return (_bits(score / divisor) & ~TIE_BITS | ties) >> KIND_SHIFT
+
+
+def _bits(number: float) -> int:
+    return int.from_bytes(struct.pack(">d", number), signed=True)
 
 
 @cache

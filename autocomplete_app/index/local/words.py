@@ -14,7 +14,7 @@ from .pack import KEYS_PER_TITLE, Pack, Span, Subset
 from .values import KIND_BITS, MINOR_BITS, STRUCK
 
 # Up to so many titles, plain Python is quicker than numpy's calls: to test them, and to weigh them.
-FEW, FEW_WEIGHED = 40, 10
+FEW, FEW_WEIGHED = 40, 24
 # So many titles are weighed first, and then eight times as many while one could be among the best.
 FIRST_ROUND = 400
 
@@ -75,8 +75,8 @@ def having(
         titles = titles.compress(pack.arrays["scores"].take(titles) != STRUCK)
     if len(titles) <= FEW:
         return sorted({title for title in titles.tolist() if pack.ids[title] not in skipped})
-    for title in {*map(pack.find, skipped)} - {None}:
-        titles = titles.compress(titles != title)
+    for unwanted in {*map(pack.find, skipped)} - {None}:
+        titles = titles.compress(titles != unwanted)
     return distinct(titles)
 
 
