@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from operator import attrgetter
+from typing import Any, Protocol
 
 from ..index.records import Record
-from ..text.keys import CAMEL_CASE
+from ..text.keys import HIDDEN_START
 from .matcher import Matcher
 
 _KEYWORD_GAP = re.compile(r"\||, ")
 _SEARCHED = "title", "detail", "category", "aliases", "keywords"
+_searched = attrgetter(*_SEARCHED)
 
 
 class Shown(Protocol):
@@ -51,11 +53,8 @@ def _verdict(matcher: Matcher, record: Record) -> tuple[int | None, Record | Non
     if rule is not None:
         return rule, None
     matcher = matcher.within(record.collection)
-    # Rules read "getDarnIt" as one word, so a blocked part of it must not find the title.
-    names = {name: getattr(record, name) for name in _SEARCHED}
-    parted, count = CAMEL_CASE.subn(" ", " | ".join(names.values()))
-    if count and (rule := matcher.rule_for(parted)) is not None:
-        record = record._replace(**{name: text.lower() for name, text in names.items()})
+    if any(map(HIDDEN_START.search, _searched(record))):
+        rule, record = _without_blocked_parts(matcher, record)
     if not (record.aliases or record.keywords):
         return rule, None if rule is None else record
     aliases = {alias: matcher.rule_for(alias) for alias in record.alias_list}
@@ -73,3 +72,22 @@ def _verdict(matcher: Matcher, record: Record) -> tuple[int | None, Record | Non
         keywords="|".join(part for part in kept if matcher.rule_for(part) is None),
     )
     return rules[0], allowed
+
+
+def _without_blocked_parts(matcher: Matcher, record: Record) -> tuple[int | None, Record]:
+    """Rules read "getDarnIt" and "001488" as one word, so a blocked part must not find the title.
+
+    A text with such a part is respelt so that it has no parts.
+    """
+    rules: list[int] = []
+
+    def checked(text: str) -> str:
+        parted, count = HIDDEN_START.subn(" ", text)
+        if not count or (rule := matcher.rule_for(parted)) is None:
+            return text
+        rules.append(rule)
+        return HIDDEN_START.sub(lambda zeros: "9" * len(zeros[0]), text).lower()
+
+    texts = ("|".join(map(checked, field.split("|"))) for field in _searched(record))
+    fields: dict[str, Any] = dict(zip(_SEARCHED, texts, strict=True))
+    return next(iter(rules), None), record._replace(**fields)

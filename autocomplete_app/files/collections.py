@@ -93,7 +93,7 @@ def plan(staged: Staged, options: Options, summary: Summary) -> None:
     if options.language and "" in summary.collections:
         raise BadFile(_("The default collection has the site's language. Name another."))
     if options.language:
-        summary.notes.append(_("The collection's language is set to %s.") % options.language)
+        summary.notes.append(_("The language to set: %s.") % options.language)
     for batch in batches(summary.collections.items()):
         staged.insert(COLLECTIONS, [{"name": name, "private": private} for name, private in batch])
 

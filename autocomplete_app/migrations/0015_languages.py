@@ -3,6 +3,7 @@ from typing import Any
 from django.db import migrations, models
 
 import autocomplete_app.models.validators
+from autocomplete_app.text.folding import sort_key
 
 SHIPPED = ["doctor, dr", "saint, st", "mister, mr", "mount, mt", "versus, vs", "grey, gray"]
 
@@ -12,6 +13,14 @@ def share_synonyms(apps: Any, schema_editor: Any) -> None:
     rows = apps.get_model("autocomplete_app", "Synonym").objects
     unchanged = rows.using(schema_editor.connection.alias).filter(collection="", finds="")
     unchanged.filter(words__in=SHIPPED).update(language="en")
+
+
+def refold_fractions(apps: Any, schema_editor: Any) -> None:
+    """Folding now parts "1½" into 1, 1 and 2."""
+    titles = apps.get_model("autocomplete_app", "Title")._base_manager
+    titles = titles.using(schema_editor.connection.alias)
+    for pk, title in titles.filter(title__regex="[¼-¾⅐-⅞]").values_list("pk", "title"):
+        titles.filter(pk=pk).update(folded=sort_key(title))
 
 
 def add_language(model: str, help_text: str) -> migrations.RunSQL:
@@ -46,4 +55,5 @@ class Migration(migrations.Migration):
             "synonym", "With a code such as en, it also holds in every collection of that language."
         ),
         migrations.RunPython(share_synonyms, migrations.RunPython.noop),
+        migrations.RunPython(refold_fractions, migrations.RunPython.noop),
     ]

@@ -125,7 +125,6 @@ class Collection(Model):
 
     def clean(self) -> None:
         validate_collection(self.name)
-        validate_language(self.language)
         if not self.name:
             raise ValidationError({"name": _("Enter a name. The default collection needs no row.")})
         # Its titles would keep the old name, and the next one to be saved would make that public.
@@ -157,6 +156,7 @@ def _remember_privacy() -> None:
 @receiver(pre_save, sender=Collection)
 def _before_save(instance: Collection, **kwargs: Any) -> None:
     instance.clean()
+    validate_language(instance.language)
     State.note_rule_change()
     _remember_privacy()
 

@@ -106,7 +106,6 @@ class Synonym(Model):
     def clean(self) -> None:
         """Tidy both lists. `words` may hold them both, with an arrow between."""
         validate_collection(self.collection)
-        validate_language(self.language)
         if self.language and self.collection:
             cause = gettext("Only the default collection's synonyms can hold for a whole language.")
             raise ValidationError({"language": cause})
@@ -186,5 +185,6 @@ def _tables(rows: tuple[tuple[str, ...], ...]) -> dict[str, Synonyms]:
 @receiver(pre_save, sender=Synonym)
 def _before_save(instance: Synonym, **kwargs: Any) -> None:
     instance.clean()
+    validate_language(instance.language)
     # Every writer raises the counter before it locks a row, so that two of them cannot deadlock.
     State.note_rule_change()

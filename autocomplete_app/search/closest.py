@@ -23,7 +23,8 @@ LEAST_SHARE = 0.15
 # fewer, or if its score makes up for them to within so much.
 NEAR_SHARE, FEWER_SHARE, MARGIN = 0.6, 0.9, 7
 # Where the first row has no more than this share of the words that exist, it may be of the wrong
-# sort. Each other word then gets a place, if its best title is worth a row.
+# sort. Each other word then gets a place, if its best title is worth a row. The last word, which
+# mostly names the thing, always does.
 UNSURE_SHARE = 0.6
 _SMALL_NUMBER = re.compile("[0-9]{1,2} ?")
 
@@ -76,7 +77,7 @@ def _worth_reading(
     least = first.weight - MARGIN
     rows = [hit for hit in hits if is_near(hit) or (hit.score > 0 and hit.weight >= least)]
     if best > UNSURE_SHARE * sum(known.values()):
-        return rows
+        firsts = {at: hit for at, hit in firsts.items() if at == max(known)}
     others: list[Hit] = []
     for at, hit in firsts.items():
         is_lacking = not any(row.texts[at] for row in (*rows[: limit - len(others) - 1], *others))

@@ -10,6 +10,7 @@ from itertools import pairwise
 from ..index.local.reader import Candidates, LocalReader, Word
 from ..text.forms import MAX_WORDS, PART_LETTERS, Form
 from ..text.keys import UNSPACED
+from ..text.language import Language
 from ..text.query import Query
 from ..text.spelling import UNTYPED_PART
 from .hits import ANY_ORDER, Hit
@@ -20,9 +21,10 @@ BEGINNING, COMPOUND = 0.5, 0.7
 APART, MISSING = 1.0, 0.5
 # A mend is rarer than another by a factor of e.
 RARE_MEND = 0.25
-# A typed number goes on to name another model, as in "7 Plus".
+# A typed number goes on to name another model, as in "7 Plus", or into a fraction or a decimal.
 OTHER_MODEL = 0.5
 _MODEL_SUFFIXES = frozenset(["edge", "lite", "max", "mini", "plus", "pro", "ultra", "xl"])
+_NUMBER_SUFFIXES = _MODEL_SUFFIXES | {*"123458", "16", "25", "75"}
 # Each unit of a mend's cost is so much, which no score makes up for.
 MEND = 1000
 # The units for a finished word that only begins the title's: a long one, and a short one or a
@@ -44,22 +46,20 @@ def choices_of(reader: LocalReader, query: Query, mends: Sequence[Form] = ()) ->
         for at in range(first, stop):
             choices[at].setdefault(text, cost * MEND)
     if query.language and query.language.makes_compounds:
-        for texts in choices[:MAX_WORDS]:
-            for compound in _compounds(reader, texts):
+        for word, texts in zip(query.words[:MAX_WORDS], choices, strict=False):
+            for compound in _compounds(reader, query.language, word.rstrip()):
                 texts.setdefault(compound, COMPOUND)
     return choices
 
 
-def _compounds(reader: LocalReader, texts: dict[str, float]) -> list[str]:
-    """The words that end in a word or one of its forms. Three letters must be a word themselves."""
-    endings = [text.rstrip() for text, cost in texts.items() if not cost]
+def _compounds(reader: LocalReader, language: Language, word: str) -> list[str]:
+    """The words that end in a word or its inflections. Three letters must be a word themselves."""
+    is_word = len(word) > PART_LETTERS or (len(word) == PART_LETTERS and reader.has(f"{word} "))
     return [
-        f"{word} "
-        for ending in endings
-        if ending.isalpha() and len(ending) >= PART_LETTERS
-        if len(ending) > PART_LETTERS or reader.has(f"{ending} ")
-        for word in reader.words_ending_in(ending, MAX_COMPOUNDS)
-        if len(word) >= len(ending) + PART_LETTERS
+        f"{compound} "
+        for ending in (language.endings(word) if is_word and word.isalpha() else ())
+        for compound in reader.words_ending_in(ending, MAX_COMPOUNDS)
+        if len(compound) >= len(ending) + PART_LETTERS
     ]
 
 
@@ -130,11 +130,12 @@ def neighbours(reader: LocalReader, query: Query, choices: Choices) -> list[Word
     for at in filter(lambda at: _joins_size(words, at), range(len(words))):
         first, second = words[at - 1], words[at + 1].rstrip()
         runs.add(tuple(f"{first} {unit}x {second} " for unit in _SIZE_UNITS))
+    typed = {part for word in words for part in word.split()}
     others = [
         f"{word.rstrip()} {suffix} "
         for word in words
         if word.rstrip()[-1].isdigit()
-        for suffix in _MODEL_SUFFIXES.difference(map(str.rstrip, words))
+        for suffix in (_NUMBER_SUFFIXES if word[0].isdigit() else _MODEL_SUFFIXES) - typed
     ]
     wanted = [Word(dict.fromkeys(texts, 0), APART) for texts in sorted(runs)]
     return wanted + [Word(dict.fromkeys(others, 0), OTHER_MODEL, is_unwanted=True)] * bool(others)

@@ -25,8 +25,8 @@ def mended_text(hit: Hit, query: Query) -> str:
     texts = [text.rstrip() for text in matched_texts(hit)]
     if len(texts) == len(query.words):  # A word that needed no mend stays as it was typed.
         texts = [
-            own[0].text if not text or any(f.text.rstrip() == text for f in own) else text
-            for text, own in zip(texts, query.choices(), strict=True)
+            own[0].text if any(text in (f.text, f"{f.text} ", "") for f in own) else text
+            for text, own in zip(matched_texts(hit), query.choices(), strict=True)
         ]
     *words, last = " ".join(texts).split()
     if hit.texts[-1][-1:] not in " \0" and last != query.words[-1].rstrip():
@@ -53,9 +53,8 @@ def shown_mend(hit: Hit, query: Query) -> str:
 
 def _as_written(folded: str, names: list[str]) -> str:
     """Each word with its accents and signs, as one of the names has it. A later name wins."""
-    written = (
-        {fold(word): word for word in _WORD.findall(" ".join(names).lower())} if folded else {}
-    )
+    lower = " ".join(names).replace("İ", "i").lower()  # Or it would keep its dot as a mark.
+    written = {fold(word): word for word in _WORD.findall(lower)}
     for text, word in written.items():
         if text != word:
             folded = f" {folded} ".replace(f" {text} ", f" {word} ").strip()

@@ -64,6 +64,7 @@ class _Letters(dict[int, str]):
         else:
             lower = unicodedata.normalize("NFKD", char).casefold()
             folded = "".join(map(_plain, unicodedata.normalize("NFKD", lower)))
+            folded = " " * ("⁄" in lower[1:]) + folded  # 1½ is not 11/2.
         if len(self) < 50_000:
             self[code] = folded
         return folded

@@ -107,17 +107,29 @@ class _Folded:
         hidden = (found.end() for found in HIDDEN_START.finditer(self.title))
         return bool(UNSPACED.search(self.text, at - 1, at + 1)) or self._origin(at) in hidden
 
+    def _parts_digits_alike(self, start: int, key: str) -> bool:
+        """So that 1/2 is not taken for 12."""
+        spaces = set(accumulate(map(len, key.split()), initial=start))
+        inner = range(start + 1, max(spaces))
+        between_digits = (at for at in inner if self.text[at - 1 : at + 1].isdigit())
+        return all((at in spaces) == self._is_word_edge(at) for at in between_digits)
+
     def find(self, key: str) -> Span | None:
         """Where it begins a word or, failing that, a part of one."""
-        wanted = key.replace(" ", "")
-        for is_edge in (self._is_word_edge, self._is_edge):
-            start = -1
-            while (start := self.text.find(wanted, start + 1)) >= 0:
-                end = start + len(wanted)
-                if is_edge(start) and (key[-1] != " " or is_edge(end)):
-                    last = self._origin(end - 1)
-                    return _whole_clusters(self.title, self._origin(start), last + 1)
-        return None
+        wanted, start = key.replace(" ", ""), -1
+        best: tuple[bool, bool, int] | None = None
+        while (start := self.text.find(wanted, start + 1)) >= 0:
+            edges = [start, start + len(wanted)] if key[-1] == " " else [start]
+            if all(map(self._is_edge, edges)):
+                is_unlike = not (wanted.isalpha() or self._parts_digits_alike(start, key))
+                place = is_unlike, not all(map(self._is_word_edge, edges)), start
+                best = min(best or place, place)
+                if not (place[0] or place[1]):
+                    break
+        if not best:
+            return None
+        first, last = self._origin(best[2]), self._origin(best[2] + len(wanted) - 1)
+        return _whole_clusters(self.title, first, last + 1)
 
 
 def _whole_clusters(title: str, start: int, end: int) -> Span:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from .folding import KEY_BYTES, SEPARATORS, fold, letters, literal, spellings, spelt_out
-from .numbers import FRACTION, fractions_in, with_measures_apart
+from .numbers import FRACTION, fractions_in, with_measures_apart, with_plain_fractions
 
 START = b"s"  # The title as it begins.
 ALTERNATE = b"a"  # After an article, an alias, or another spelling. Counts in full.
@@ -38,11 +38,11 @@ _WORD_START = re.compile(
     r"|(?<=[^\W0-9])[0-9](?=[0-9]{2})|(?<=[0-9])(?!(?:st|nd|rd|th)\b)[^\W0-9](?=[^\W0-9])"
 )
 # Where a word begins in "getUser" or "HTTPResponse", but not in "iPhone" or "McDonald".
-CAMEL_CASE = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_CAMEL_CASE = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 # The starts that folding hides: those, and the end of a number's leading zeros.
-HIDDEN_START = re.compile(rf"{CAMEL_CASE.pattern}|(?<![0-9.,/:])0+(?=[1-9])")
+HIDDEN_START = re.compile(rf"{_CAMEL_CASE.pattern}|(?<![0-9.,/:])0+(?=[1-9])")
 # A text without any of these has no fraction, no measure and no such start.
-_UNUSUAL = re.compile("[0-9]|[A-Z](?<=[a-zA-Z]{2}.)")
+_UNUSUAL = re.compile("[0-9¼-¾⅐-⅞]|[A-Z](?<=[a-zA-Z]{2}.)")
 
 
 def _later_texts(text: str) -> list[str]:
@@ -73,7 +73,7 @@ def _texts_of(name: str, folded: str) -> tuple[list[str], list[str], list[str]]:
         texts = _spellings(name, folded)
         return texts, [later for text in texts for later in _later_texts(text)], []
     # With a space for its sign, no spelling joins 1.5 into 15.
-    name = FRACTION.sub(lambda found: fold(found[0]), written := name)
+    name = FRACTION.sub(lambda found: fold(found[0]), with_plain_fractions(written := name))
     texts = _spellings(name, letters(name))
     texts = [*dict.fromkeys([*texts, with_measures_apart(texts[0])])]
     parts = [

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
+from itertools import product
 
 from Stemmer import Stemmer
 
@@ -19,6 +20,8 @@ _IRREGULAR_PLURALS = """
 """
 _IRREGULAR = dict(pair.split() for pair in _IRREGULAR_PLURALS.split(","))
 _IRREGULAR |= {plural: singular for singular, plural in _IRREGULAR.items()}
+# The stemmer says which of these a word of a compounding language can take.
+_SUFFIXES = ["", *map("".join, product("aeo", ["", "n", "r", "s", "t"])), "n", "s", "ern"]
 _VOWELS = frozenset("aeiouy")
 _ES_ENDINGS = frozenset(["hes", "ies", "oes", "ses", "xes", "zes"])
 
@@ -31,8 +34,8 @@ class Language(threading.local):
 
     def __init__(self, code: str) -> None:
         self.code, self.makes_compounds = code, code in _COMPOUNDING
-        self._stem = self._english_stem = Stemmer("en", 0).stemWord
-        self._has_inflections = False
+        self._english_stem: Callable[[str], str] = Stemmer("en", 0).stemWord
+        self._stem, self._has_inflections = self._english_stem, False
         if code != "en":
             with suppress(KeyError):
                 self._stem, self._has_inflections = Stemmer(code, 0).stemWord, True
@@ -56,6 +59,13 @@ class Language(threading.local):
             if len(stem) >= _MIN_STEM and not (unfinished and stem == word):
                 others = [o for o in dict.fromkeys([*others, *vocabulary(self, stem)]) if o != word]
         return others
+
+    def endings(self, word: str) -> list[str]:
+        """What a compound with a word may end in, whether or not that stands alone anywhere."""
+        stem = self.stem(word)
+        if len(stem) < _MIN_STEM or not self._has_inflections:
+            return [word]
+        return [*dict.fromkeys([word, *self.with_stem(stem, [stem + one for one in _SUFFIXES])])]
 
     def _other_numbers(self, word: str) -> list[str]:
         """English has only its singular or plural here: more would take Running for Run.

@@ -9,17 +9,22 @@ from .folding import fold
 DIGIT_EDGE = re.compile(r"(?<=[0-9])(?=[^\W0-9])|(?<=[^\W0-9])(?=[0-9])")
 # Or a decimal. "10,000", "1.2.3", "12/13" and "6/6s" are neither.
 FRACTION = re.compile(
-    r"(?<![\d.,/])(?:(?:\d{1,3}-|\d )?(\d\d?)[/⁄](?!\1\D)(?:[2-68]|10|16|32|64)"
+    r"(?<![\d.,/])(?:(?:(?<![^\W\d])(?:\d{1,3}-|\d ))?(\d\d?)[/⁄](?!\1\D)(?:[2-68]|10|16|32|64)"
     r"|\d{1,4}(?:\.\d{1,3}|,\d\d?))(?![\d/]|[.,]\d)"
 )
 
+_VULGAR = re.compile("[¼-¾⅐-⅞]")
+
 _UNIT_NAMES = """
-    in inch inches, ft foot feet, yd yard yards, mm millimeter millimetre, cm centimeter centimetre,
-    oz ounce ounces, lb lbs pound pounds, kg kilo kilogram, gal gallon gallons, qt quart quarts,
-    ml milliliter millilitre, v volt volts, w watt watts
+    in inch inches, ft foot feet, yd yard yards, oz ounce ounces, lb lbs pound pounds,
+    gal gallon gallons, qt quart quarts, v volt volts, w watt watts,
+    kg kilo kilos kilogram kilograms,
+    mm millimeter millimeters millimetre millimetres,
+    cm centimeter centimeters centimetre centimetres,
+    ml milliliter milliliters millilitre millilitres
 """
 _UNITS = {name: names.split() for names in _UNIT_NAMES.split(",") for name in names.split()}
-_MEASURE = re.compile(r"(?<=[0-9])(?:({0})? ?(x) ?(?=[0-9])|({0})\b)".format("|".join(_UNITS)))
+_MEASURE = re.compile(r"(?<=[0-9])(?:({0})? ?(x) ?(?=[0-9]|$)|({0})\b)".format("|".join(_UNITS)))
 
 
 def _numerals() -> list[list[str]]:
@@ -78,9 +83,14 @@ def with_measures_apart(folded: str) -> str:
     def spaced(found: re.Match[str]) -> str:
         return "".join(f" {part}" for part in found.groups() if part) + " " * bool(found[2])
 
-    return _MEASURE.sub(spaced, folded)
+    return _MEASURE.sub(spaced, folded).rstrip()
+
+
+def with_plain_fractions(text: str) -> str:
+    """Turn "1½" into "1 1⁄2"."""
+    return _VULGAR.sub(lambda found: " " + unicodedata.normalize("NFKC", found[0]), text)
 
 
 def fractions_in(text: str) -> list[str]:
     """Folded. That puts spaces for their signs, so each is one word with a space inside."""
-    return [fold(found[0]) for found in FRACTION.finditer(unicodedata.normalize("NFKC", text))]
+    return [fold(found[0]) for found in FRACTION.finditer(with_plain_fractions(text))]

@@ -88,9 +88,10 @@ def test_a_title_with_the_typed_text_is_not_said_to_be_mended(client):
 
 
 def test_a_mend_is_spelt_as_the_catalogue_spells_it():
-    add("Grüne Handyhülle", "Ocean's Eleven", "1/2 in. Copper Pipe")
+    add("Grüne Handyhülle", "Ocean's Eleven", "1/2 in. Copper Pipe", "Bamberger Straße")
     mends = {"handyhüle": "handyhülle", "grune handyhule": "grüne handyhülle"}
     mends |= {"oceans elevn": "ocean's eleven", "coper 1/2": "copper 1/2"}
+    mends["Bambergerstr."] = "bamberger straße"
     assert {typed: engine.suggest(typed)[0].mended for typed in mends} == mends
 
 

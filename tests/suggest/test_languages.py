@@ -1,8 +1,13 @@
 """Words as people write them: numbers, camelCase, inflections, compounds and other scripts."""
 
+from importlib import import_module
+from types import SimpleNamespace
+
 import pytest
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError, call_command
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 
 from autocomplete_app.engine import engine
 from autocomplete_app.models import BlockRule, Collection, Synonym, Title
@@ -31,6 +36,10 @@ FOUND = {
     "Drill 18-Volt": {"18v drill": ("words", None), "drill 18 volts": ("phrase", None)},
     "Ladder 8 ft.": {"8 foot ladder": ("words", ["Ladder", "8", "ft"])},
     "Case for Zeta 7/8": {"zeta 8 case": ("words", None), "7/8 case": ("words", ["Case", "7/8"])},
+    "Hose 1½ in.": {"1 1/2 hose": ("words", ["Hose", "1½"]), "hose 1½": ("phrase", None)},
+    "12 in. Pipe 1/2 in.": {"1/2 pipe": ("words", ["Pipe", "1/2"])},
+    "Bolt M8 3/4 in.": {"m8 3/4 bolt": ("words", ["Bolt", "M8", "3/4"])},
+    "Rug 9 ft. x 12 ft.": {"9x": ("words", None), "rug 9x": ("words", None)},
     "Blank DVD": {"dvds": ("phrase", ["DVD"])},
     "Toy Boxes": {"toy box ": ("phrase", ["Toy Boxes"])},
 }
@@ -174,3 +183,35 @@ def test_english_plurals_count_in_every_language():
     for code in ("ru", "ja"):
         in_language(code, "Spare Battery")
         assert steps("batteries", collection=code) == [("Spare Battery", "phrase")]
+
+
+def test_a_compound_is_found_by_an_inflection_of_its_end():
+    in_language("de", "Laufschuh", "Handschuhe", "Haustür", "Kinderbuch")
+    for typed in ("schuh", "schuhe"):
+        assert sorted(names(typed, collection="de", match="strict")) == ["Handschuhe", "Laufschuh"]
+    assert names("türen", collection="de") + names("bücher", collection="de") == [
+        "Haustür",
+        "Kinderbuch",
+    ]
+
+
+def test_a_whole_number_beats_the_start_of_a_fraction():
+    add("Pipe 2 in. x 10 ft. in Copper", "Pipe 2.5 in Copper", "Pipe 2-1/2 in Copper", "Hose 1½")
+    assert names("2 pipe")[0] == "Pipe 2 in. x 10 ft. in Copper"
+    assert names("hose 11", match="strict") == []
+
+
+def test_a_rule_takes_only_the_parts_of_words_that_it_blocks():
+    add("Call 001488", "getUserProfile", keywords="darn")
+    BlockRule.objects.bulk_create(BlockRule(term=term) for term in ("1488", "darn"))
+    assert (names("1488"), names("call")) == ([], ["Call 001488"])
+    assert names("user") == ["getUserProfile"]
+
+
+def test_the_upgrade_folds_stored_fractions_again():
+    add("Hose 1½")
+    Title.unqueued.update(folded=b"hose 11 2 ")
+    migration = import_module("autocomplete_app.migrations.0015_languages")
+    state = MigrationLoader(connection).project_state()
+    migration.refold_fractions(state.apps, SimpleNamespace(connection=connection))
+    assert bytes(Title.objects.get().folded) == b"hose 1 1 2 "
