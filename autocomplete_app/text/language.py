@@ -35,7 +35,8 @@ class Language(threading.local):
     def __init__(self, code: str) -> None:
         self.code, self.makes_compounds = code, code in _COMPOUNDING
         self._english_stem: Callable[[str], str] = Stemmer("en", 0).stemWord
-        self._stem, self._has_inflections = self._english_stem, False
+        self._stem: Callable[[str], str] = self._english_stem
+        self._has_inflections = False
         if code != "en":
             with suppress(KeyError):
                 self._stem, self._has_inflections = Stemmer(code, 0).stemWord, True

@@ -1,19 +1,17 @@
 """One request's reads of the local index."""
 
 import math
-import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
 from ...text.folding import KEY_BYTES
 from ...text.keys import LATER, LATER_BYTES, PHRASE_KINDS, START, later_pieces
-from ...text.language import Language
-from ...text.spelling import differ_by_typo, without_a_letter
 from ..records import Match, Record, TitleFilter, each_once, record_of
 from .hurry import KEYS, Spend
 from .index import TOP_BYTES, TOP_KEYS, LocalIndex, TopList
+from .lookups import WordLookups
 from .pack import Pack, Span, Subset, group_name
 from .values import KIND_SHIFT, WHOLE_WORD, allowed_codes, category_text, tag_text, without_length
 from .words import Titles, Weighed, WordSpans, best_of, having
@@ -39,7 +37,7 @@ class Word(NamedTuple):
     is_unwanted: bool = False
 
 
-class LocalReader:
+class LocalReader(WordLookups):
     is_limited, _tries = False, 0
 
     def __init__(self, index: LocalIndex, among: TitleFilter, spend: Spend) -> None:
@@ -247,58 +245,6 @@ class LocalReader:
             Match(-negative, pack.scores[title], self._record(pack, title), texts, cost)
             for (negative, _, title, cost, texts), pack in found[:limit]
         ]
-
-    # The vocabulary
-
-    def words_with_stem(self, language: Language, stem: str) -> list[str]:
-        words = []
-        for pack, group in self._packs:
-            words += pack.vocabulary.with_stem(group, language, stem, self.spend)
-        return words
-
-    def words_near(self, word: str, typos: int, *, unfinished: bool) -> Iterator[tuple[str, int]]:
-        """`Speller.mends`, among the words that have its first letter."""
-        for pack, group in self._packs:
-            speller = pack.vocabulary.speller(group, word[0], self.spend)
-            self.spend(0)
-            yield from speller.mends(word, typos, unfinished=unfinished)
-
-    def common_words_near(self, word: str) -> set[str]:
-        """Those one typo away. It takes far less time than `words_near`."""
-        found, texts = set[str](), without_a_letter(word)
-        for pack, group in self._packs:
-            found.update(
-                *filter(None, map(pack.vocabulary.common_near(group, self.spend).get, texts))
-            )
-        return {other for other in found if differ_by_typo(word, other)}
-
-    def words_ending_in(self, ending: str, limit: int) -> list[str]:
-        """At least the shortest `limit` of them."""
-        return [w for pack, n in self._packs for w in pack.vocabulary.ending_in(n, ending, limit)]
-
-    def transliterated(self, latin: str, limit: int) -> list[str]:
-        return [w for p, n in self._packs for w in p.vocabulary.transliterated(n, latin, limit)]
-
-    def phrases_with_initials(self, letters: str) -> set[str]:
-        """The letters are from a to z."""
-        pattern = re.compile(b"(?<![^\0])" + b"".join(b"%c[^ \0]* " % c for c in letters.encode()))
-        found: set[bytes] = set()
-        for pack, group in self._packs:
-            first, stop = pack.keys.span(group, letters[0].encode())
-            self.spend(20 * (stop - first))
-            found.update(pack.keys.find_all(pattern, first, stop))
-        return {phrase.decode() for phrase in found}
-
-    def letters_after(self, head: str, first: str, limit: int) -> list[str]:
-        """The first characters, from `first` on, with which some key goes on from a text."""
-        self.spend(0)
-        prefix = head.encode()
-        found = {
-            letter
-            for pack, group in self._packs
-            for letter in pack.keys.letters_after(group, prefix, first.encode(), limit)
-        }
-        return sorted(found)[:limit]
 
 
 def _cuts(prefix: bytes, kinds: bytes) -> list[tuple[bytes, bytes]]:

@@ -96,7 +96,7 @@ def _with_word(pack: Pack, titles: Array, size: int, spans: Sequence[Span], spen
     if by_titles < by_word:
         places, rows = pack.places_of(titles)
         # The spans do not overlap, so a place within one follows an odd number of their edges.
-        edges = np.array(sorted(spans), np.uint32).ravel()
+        edges = np.array(sorted(set(spans)), np.uint32).ravel()
         return titles.take(rows.compress(edges.searchsorted(places, "right") & 1))
     marks = np.zeros(len(pack), bool)
     for low, high in spans:
