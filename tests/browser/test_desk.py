@@ -96,7 +96,7 @@ def test_a_visitors_report_is_blocked_or_dismissed_in_one_step(desk, new_page):
     expect(desk.get_by_text("Reports dismissed: 1")).to_be_visible()
     click_in_row(desk, "Heck", "Block")
     expect(desk.get_by_text("0 reports")).to_be_visible()
-    assert suggested("wha") == ["Wharf", "Whale Rider"]
+    assert suggested("wha") == ["Whale Rider", "Wharf"]
 
 
 def test_an_import_is_checked_imported_and_undone(desk, assert_accessible):
