@@ -14,7 +14,7 @@ from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
 
-from autocomplete_app.text.folding import fold
+from autocomplete_app.text.folding import fold, letters
 from autocomplete_app.text.keys import ARTICLES
 
 from ..matching import mistype
@@ -61,6 +61,8 @@ class BruteForce:
         self.words = sorted(self.having)
 
     def _beginning(self, start: str) -> set[int]:
+        if start.endswith(" "):
+            return set(self.having.get(start.rstrip(), ()))
         first, stop = (bisect_left(self.words, text) for text in (start, start + "\U0010ffff"))
         return {place for word in self.words[first:stop] for place in self.having[word]}
 
@@ -74,14 +76,16 @@ class BruteForce:
     def _words_weight(self, place: int, words: list[str]) -> float:
         """As docs/matching.md has it, for a title that has every finished word whole."""
         title, length = f" {self.folded[place]}", len(self.titles[place])
-        costs = 0.5 * (f" {words[-1]} " not in title)
+        costs = 0.5 * (f" {words[-1].rstrip()} " not in title)
         costs += sum(f" {one} {other}" not in title for one, other in pairwise(words))
         return math.log1p(self.scores[place]) - math.log(length + 30) / 3 - costs
 
     def agrees(self, typed: str, rows: list[dict[str, str]]) -> bool:
         """Whether no title with every word was left out for a worse one, or for none."""
-        text = fold(typed)
+        # Closing punctuation ends the last word.
+        text = fold(typed) + " " * (letters(typed)[-1] in " -")
         words = text.split()
+        words[-1] += " " * text.endswith(" ")
         whole = (set(self.having.get(word, ())) for word in words[:-1])
         ranks = {}
         for place in self._beginning(words[-1]).intersection(*whole):
@@ -95,7 +99,7 @@ class BruteForce:
         judged = [
             rank
             for rank, row in shown
-            if rank and rank[0] == row["matched"] and fold(row["title"]) != text
+            if rank and rank[0] == row["matched"] and fold(row["title"]) != text.rstrip()
         ]
         is_full = sum(row["matched"] in ("phrase", "words") for row in rows) == TOP
         return is_full and all(rank <= min(ranks.values()) for rank in judged)
