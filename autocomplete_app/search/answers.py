@@ -108,12 +108,13 @@ def grouped(answers: Sequence[Answer]) -> Answer:
     steps = [
         min((h.step for h in one.hits if h.step != PINNED), default=PARTIAL) for one in answers
     ]
+    best = min(steps)
     return answers[0]._replace(
         hits=[
             hit
             for one, step in zip(answers, steps, strict=True)
             for hit in one.hits
-            if hit.step == PINNED or step < TYPO or step == min(steps)
+            if hit.step == PINNED or step < TYPO or step == best
         ],
         removed=[pair for one in answers for pair in one.removed],
         limited=any(one.limited for one in answers),

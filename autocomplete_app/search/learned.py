@@ -43,14 +43,13 @@ def with_learned(
         found = [listed[pair.title_id] for pair in pairs if pair.title_id in listed]
         return [tuple.__new__(Hit, (LEARNED, *hit[1:])) for hit in found]
 
-    first, later = rows(leading), rows(completing) if completing else []
+    first, later = rows(leading), rows(completing)
     if not (first or later):
         return hits
     real = [hit for hit in hits if hit.step < TYPO]
     mended = [hit for hit in hits if hit.step == TYPO]
     # Visitors pick only what they see. If leaders took every place, no new title could join them.
-    room, most = min(len(first), limit - 1), max(limit - 1, len(sure))
-    while sure and room > 1 and len(sure.union(hit.record.id for hit in first[:room])) > most:
-        room -= 1
-    room = max(room, 1)
+    ids = [hit.record.id for hit in first]
+    most = max(limit - 1, len(sure))
+    room = max((n for n in range(1, limit) if len(sure.union(ids[:n])) <= most), default=1)
     return each_once([*first[:room], *real, *first[room:], *later, *mended])

@@ -90,9 +90,8 @@ def _spelt_out_initials(reader: LocalReader, query: Query, lacking: Sequence[int
     for at in lacking[:2]:
         if _INITIALS.fullmatch(word := query.words[at].rstrip()):
             phrases = sorted(reader.phrases_with_initials(word))
-            mends += [
-                Form(p, at, at + 1, "mended", spelling.TYPO) for p in phrases if len(phrases) < 3
-            ]
+            if len(phrases) < 3:
+                mends += [Form(phrase, at, at + 1, "mended", spelling.TYPO) for phrase in phrases]
     return mends
 
 

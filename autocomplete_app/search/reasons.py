@@ -38,7 +38,9 @@ def mended_text(hit: Hit, query: Query) -> str:
 def shown_mend(hit: Hit, query: Query) -> str:
     """`mended_text` for a visitor. It is empty if it would spell out one of the keywords."""
     text = mended_text(hit, query)
-    if text and hit.record.keywords:
+    if not text:
+        return ""
+    if hit.record.keywords:
         fields = _texts_by_field(hit.record)
         keywords = fields.pop("keywords")
         others = [other for own in fields.values() for other in own]

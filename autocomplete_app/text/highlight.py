@@ -67,7 +67,7 @@ def _plain_words(title: str, texts: Sequence[str]) -> list[Span] | None:
     if len(folded) != len(title) or not (title.isascii() or _is_plain(title)):
         return None
     spans = []
-    for text in texts if len(texts) < 3 else set(texts):
+    for text in set(texts):
         start = folded.find(bare := text.rstrip())
         end = start + len(bare)
         is_whole = bare == text or folded[end : end + 1] in " -"

@@ -38,9 +38,9 @@ _WORD_START = re.compile(
     r"|(?<=[^\W0-9])[0-9](?=[0-9]{2})|(?<=[0-9])(?!(?:st|nd|rd|th)\b)[^\W0-9](?=[^\W0-9])"
 )
 # Where a word begins in "getUser" or "HTTPResponse", but not in "iPhone" or "McDonald".
-_CAMEL_CASE = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_CAMEL_CASE = "(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})"
 # The starts that folding hides: those, and the end of a number's leading zeros.
-HIDDEN_START = re.compile(rf"{_CAMEL_CASE.pattern}|(?<![0-9.,/:])0+(?=[1-9])")
+HIDDEN_START = re.compile(rf"{_CAMEL_CASE}|(?<![0-9.,/:])0+(?=[1-9])")
 # A text without any of these has no fraction, no measure and no such start.
 _UNUSUAL = re.compile("[0-9¼-¾⅐-⅞]|[A-Z](?<=[a-zA-Z]{2}.)")
 
@@ -122,7 +122,7 @@ def search_keys(
             lesser += [(later, LATER) for later in laters]
         elif minor is not None:
             lesser += [(_two_words(later), ALIAS_WORD) for later in laters]
-        if parts and minor is not None:
+        if minor is not None:
             least += parts
     for name in minor or ():
         if (folded := letters(name)).strip(SEPARATORS):

@@ -12,7 +12,7 @@ from django.db.migrations.loader import MigrationLoader
 from autocomplete_app.engine import engine
 from autocomplete_app.models import BlockRule, Collection, Synonym, Title
 
-from .test_words import add, marked, names, packs, steps  # noqa: F401 (packs is a fixture)
+from .test_words import add, check_found, marked, names, packs, steps  # noqa: F401 (packs is a fixture)
 
 pytestmark = pytest.mark.usefixtures("app")
 
@@ -46,13 +46,7 @@ FOUND = {
 
 
 def test_each_way_to_write_a_word_finds_its_title(packs):  # noqa: F811
-    add(*FOUND)
-    for title, cases in FOUND.items():
-        for typed, (step, parts) in cases.items():
-            row = next((row for row in engine.suggest(typed) if row.title == title), None)
-            assert row and row.matched == step, typed
-            shown = [title[start:end] for start, end in row.highlight]
-            assert shown == parts if parts else shown, typed
+    check_found(FOUND)
 
 
 def test_a_fraction_or_a_decimal_is_one_word():

@@ -84,16 +84,21 @@ CASES = {
 }
 
 
-def test_each_kind_of_text_finds_its_title(packs):
-    Synonym.objects.bulk_create([Synonym(words="saint, st"), Synonym(words="doctor, dr")])
-    add(*CASES)
-    for title, cases in CASES.items():
-        for typed, (step, parts) in cases.items():
+def check_found(cases):
+    """Add the titles of a table such as CASES, and check each text's step and highlights."""
+    add(*cases)
+    for title, texts in cases.items():
+        for typed, (step, parts) in texts.items():
             row = next((row for row in engine.suggest(typed) if row.title == title), None)
             assert row and row.matched == step, typed
             shown = [title[start:end] for start, end in row.highlight]
             assert shown == parts if parts else shown, typed
             assert (title in names(typed, match="strict")) == (step in ("phrase", "words")), typed
+
+
+def test_each_kind_of_text_finds_its_title(packs):
+    Synonym.objects.bulk_create([Synonym(words="saint, st"), Synonym(words="doctor, dr")])
+    check_found(CASES)
 
 
 def test_an_equal_form_ranks_with_the_word_itself():
